@@ -1,5 +1,6 @@
 import { entryOf } from "../support/collections.js";
-import type { Billing } from "../trace/types.js";
+import { Memo } from "../support/memo.js";
+import type { Billing } from "../trace/usage.js";
 import type { ModelFacts } from "./facts.js";
 import type { Listing } from "./price-list.js";
 import { mapRates, type Rates } from "./rates.js";
@@ -7,7 +8,7 @@ import type { ModelSettings } from "./settings.js";
 
 /** One model's prices: the listed ones, under the config's overrides and a call's tier and region. */
 export class ModelRates {
-  private readonly standard = new Map<Rates, Rates>();
+  private readonly standard = new Memo((listed: Rates) => this.overridden(listed));
   private readonly special = new Map<Rates, Map<string, Rates>>();
 
   /** `readFactor` replaces the listed discount for cache reads. */
@@ -21,10 +22,16 @@ export class ModelRates {
   /** A tier or region that the model has no price for is served at the standard rates. */
   at(time: number, promptTokens: number, billing?: Billing): Rates {
     const listed = this.listing.ratesAt(time, promptTokens);
-    const standard =
-      this.standard.get(listed) ?? entryOf(this.standard, listed, () => this.overridden(listed));
-    if (billing === undefined || (billing.tier ?? billing.region) === undefined) return standard;
-    const { tier, region } = billing;
+    const isStandard = billing === undefined || (billing.tier ?? billing.region) === undefined;
+    return isStandard ? this.standard.get(listed) : this.specialAt(time, promptTokens, billing, listed);
+  }
+
+  hasTier(tier: string): boolean {
+    return this.tierFactors(tier, 0, 0) !== null;
+  }
+
+  private specialAt(time: number, promptTokens: number, { tier, region }: Billing, listed: Rates): Rates {
+    const standard = this.standard.get(listed);
     return entryOf(
       entryOf(this.special, listed, () => new Map()),
       `${tier} ${region}`,
@@ -33,10 +40,6 @@ export class ModelRates {
         return mapRates((kind) => standard[kind] * (factors?.[kind] ?? 1) * this.regionFactor(region));
       },
     );
-  }
-
-  hasTier(tier: string): boolean {
-    return this.tierFactors(tier, 0, 0) !== null;
   }
 
   private tierFactors(tier: string, time: number, promptTokens: number): Rates | null {

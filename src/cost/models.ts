@@ -1,5 +1,5 @@
-import { entryOf } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
+import { Memo } from "../support/memo.js";
 import { type CacheProfile, REPORT_CACHE } from "./cache.js";
 import { modelFacts } from "./facts.js";
 import { isHost, parseModelName, withoutDate, withoutVendor } from "./model-names.js";
@@ -49,6 +49,9 @@ export interface Model extends Omit<Listing, "ratesAt" | "tierFactors"> {
   scalings: Scalings | null;
 }
 
+/** The model on its own logs, where nothing need be assumed of its usage. */
+export const asLogged = (model: Model): Model => ({ ...model, whatIf: AS_LOGGED });
+
 const REPORT_READ_FACTOR = 0.1;
 const DEFAULT_QUALITY = 0.5;
 const SMALLEST_SPLIT_WINDOW = 400_000;
@@ -76,8 +79,8 @@ const PROVIDER_NAMES: [RegExp, Provider][] = [
 
 /** The price list, with the config's additions and overrides. */
 export class Models {
-  private readonly known = new Map<string, Model | null>();
-  private readonly hosted = new Map<string, Map<string, Model | null>>();
+  private readonly known = new Memo((name: string) => this.describe(name));
+  private readonly hosted = new Memo((host: string) => new Memo((name: string) => this.onHost(name, host)));
   readonly usageFactors: UsageFactorTable;
 
   constructor(private readonly settings: CostSettings) {
@@ -86,18 +89,12 @@ export class Models {
 
   /** Null for a model with no price: it is never $0, and never priced as a similar name. */
   find(name: string): Model | null {
-    const known = this.known.get(name);
-    return known !== undefined ? known : entryOf(this.known, name, () => this.describe(name));
+    return this.known.get(name);
   }
 
   /** On the host that the log gives beside the name, unless the name has one of its own. */
   findOn(name: string, host: string): Model | null {
-    const byName = entryOf(this.hosted, host, () => new Map<string, Model | null>());
-    return entryOf(byName, name, () => {
-      const plain = this.find(name);
-      const adds = isHost(host) && parseModelName(name).host === null && !plain?.ownPrice;
-      return adds ? this.find(`${host}/${name}`) : plain;
-    });
+    return this.hosted.get(host).get(name);
   }
 
   get(name: string): Model {
@@ -106,6 +103,12 @@ export class Models {
     throw new InputError(
       `no price for the model "${name}"; check its name, or set models.${name}.input, .cache_read and .output`,
     );
+  }
+
+  private onHost(name: string, host: string): Model | null {
+    const plain = this.find(name);
+    const adds = isHost(host) && parseModelName(name).host === null && !plain?.ownPrice;
+    return adds ? this.find(`${host}/${name}`) : plain;
   }
 
   private describe(name: string): Model | null {

@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import type { MatchLogic, ModelInfo, ModelPrice, PriceOptions } from "@pydantic/genai-prices";
 import { entryOf } from "../support/collections.js";
+import { Memo } from "../support/memo.js";
 import { parseModelName, SNAPSHOT, withoutDate } from "./model-names.js";
 import { mapRates, type Rates } from "./rates.js";
 import { PROVIDERS, type Provider } from "./settings.js";
@@ -91,7 +92,7 @@ function lookUp(name: string, providerId?: string): Listing | null {
     calcPrice({}, name, { providerId, priceContext, timestamp: new Date(time) })?.model_price ??
     found.model_price;
   const period = periodOf(model);
-  const bandsByPeriod = new Map<number, Bands>();
+  const bandsByPeriod = new Memo((index: number) => bandsOf(priceAt(index === 0 ? 0 : index * period)));
   const searches = found.model_price.web_searches_kcount;
   return {
     id: model.id,
@@ -100,12 +101,7 @@ function lookUp(name: string, providerId?: string): Listing | null {
     window: model.context_window ?? null,
     searchPrice: typeof searches === "number" ? searches / 1000 : null,
     unlistedHost: null,
-    ratesAt: (time, promptTokens) =>
-      ratesIn(
-        bandsByPeriod.get(Math.floor(time / period)) ??
-          entryOf(bandsByPeriod, Math.floor(time / period), () => bandsOf(priceAt(time))),
-        promptTokens,
-      ),
+    ratesAt: (time, promptTokens) => ratesIn(bandsByPeriod.get(Math.floor(time / period)), promptTokens),
     tierFactors(tier, time, promptTokens) {
       const variant = model.price_variants?.find(({ when }) => Object.values(when).includes(tier));
       if (variant === undefined) return null;

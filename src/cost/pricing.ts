@@ -1,4 +1,5 @@
-import { promptTokensOf, type Session, type Turn, type Usage } from "../trace/types.js";
+import type { Scheduled, Turn } from "../trace/types.js";
+import { promptTokensOf, type Usage } from "../trace/usage.js";
 import { type CacheEntry, heldTokens } from "./cache.js";
 import { ExpectedCache } from "./expected-cache.js";
 import { type Model, Models } from "./models.js";
@@ -24,11 +25,11 @@ export class Pricing {
 
   constructor(
     private readonly settings: CostSettings,
-    sessions: readonly Session[],
+    { sessions, turns }: Pick<Scheduled, "sessions" | "turns"> = { sessions: [], turns: [] },
   ) {
     this.models = new Models(settings);
     this.expected = new ExpectedCache(settings, sessions);
-    this.sizes = new PromptSizes(settings, sessions, (turn) => this.billedModel(turn));
+    this.sizes = new PromptSizes(settings, turns, (turn) => this.billedModel(turn));
     this.fixedDate = Date.parse(`${settings.price_date}T12:00:00Z`);
   }
 

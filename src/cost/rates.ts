@@ -1,4 +1,4 @@
-import type { Usage } from "../trace/types.js";
+import type { Usage } from "../trace/usage.js";
 
 export const PER_MILLION = 1e-6;
 

@@ -1,7 +1,8 @@
 import type { Turn } from "../trace/types.js";
 import type { CacheEntry } from "./cache.js";
 import type { Model } from "./models.js";
-import type { Pricing, Quote } from "./pricing.js";
+import type { Quote } from "./pricing.js";
+import type { Quotes } from "./shared-quotes.js";
 
 export interface Charge extends Quote {
   /** What the turn cost beyond its price had the session never changed model or key. */
@@ -22,38 +23,53 @@ interface Cache {
   entry: CacheEntry;
 }
 
+const NO_CACHES: readonly Cache[] = [];
+
 /** One session's caches, and the charges that follow from them. */
 export class SessionCaches {
-  private caches: Cache[] = [];
-  private lastEntry: CacheEntry | null = null;
+  // The last turn's cache is the one that nearly every turn uses, so it takes no search.
+  private model: string | null = null;
+  private account = "";
+  private entry: CacheEntry | null = null;
+  private idle = NO_CACHES;
 
-  constructor(private readonly pricing: Pricing) {}
+  constructor(private readonly pricing: Quotes) {}
+
+  /** The id of the model that was charged last. */
+  get lastModel(): string | null {
+    return this.model;
+  }
 
   /** The tokens that the model would read from cache on the key it last used. */
   cachedTokens(turn: Turn, model: Model): number {
-    const entries = this.caches.filter((cache) => cache.model === model.id).map((cache) => cache.entry);
-    const [newest = null] = entries.sort((a, b) => b.time - a.time);
-    return this.pricing.quote(turn, model, newest).readTokens;
+    const newest = this.all().findLast((cache) => cache.model === model.id);
+    return this.pricing.quote(turn, model, newest?.entry ?? null).readTokens;
   }
 
   charge(turn: Turn, model: Model, account: Account): Charge {
-    const { pricing, lastEntry: last } = this;
-    const cache = this.cacheOf(model, account);
-    const entry = cache?.entry ?? null;
+    const { pricing, entry: last } = this;
+    const entry =
+      model.id === this.model && account.name === this.account ? last : this.switchTo(model, account);
     const { input, output, readTokens } = pricing.quote(turn, model, entry, account.warmChance);
     const unbroken = entry === last && account.warmChance === 1;
     const switchLoss = unbroken ? 0 : Math.max(0, input - pricing.quote(turn, model, last).input);
-
-    this.lastEntry = pricing.entryAfter(turn);
-    if (cache !== undefined) cache.entry = this.lastEntry;
-    else {
-      const kept = model.cache.survivesSwitch ? this.caches : [];
-      this.caches = [...kept, { model: model.id, account: account.name, entry: this.lastEntry }];
-    }
+    this.entry = pricing.entryAfter(turn);
     return { input, output, readTokens, switchLoss };
   }
 
-  private cacheOf({ id }: Model, { name }: Account): Cache | undefined {
-    for (const cache of this.caches) if (cache.model === id && cache.account === name) return cache;
+  /** In the order of their last use. */
+  private all(): readonly Cache[] {
+    const { model, account, entry, idle } = this;
+    return model === null || entry === null ? idle : [...idle, { model, account, entry }];
+  }
+
+  /** Gives what that model and key still hold. */
+  private switchTo({ id, cache }: Model, { name }: Account): CacheEntry | null {
+    const all = this.all();
+    const own = all.find(({ model, account }) => model === id && account === name);
+    this.idle = own || cache.survivesSwitch ? all.filter((other) => other !== own) : NO_CACHES;
+    this.model = id;
+    this.account = name;
+    return own?.entry ?? null;
   }
 }

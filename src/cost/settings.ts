@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { amount, fraction, group, positive, wholeFrom } from "../support/schema.js";
-import { LOG_FORMATS, type LogFormat } from "../trace/types.js";
+import { LOG_FORMATS, type LogFormat } from "../trace/call.js";
 
 export const PROVIDERS = ["anthropic", "openai", "google", "deepseek", "other"] as const;
 export type Provider = (typeof PROVIDERS)[number];

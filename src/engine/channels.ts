@@ -1,6 +1,7 @@
 import { sum } from "d3-array";
-import { at, entryOf } from "../support/collections.js";
+import { at } from "../support/collections.js";
 import { drawFor } from "../support/hash.js";
+import { Memo } from "../support/memo.js";
 import type { ChannelSettings, RouterSettings } from "./settings.js";
 import type { Target } from "./types.js";
 
@@ -28,7 +29,7 @@ function enabledKeys({ keys }: ChannelSettings): { keyIndex: number; weight: num
 
 export class Channels {
   private readonly all: ChannelSettings[];
-  private readonly usualSlots = new Map<string, Slot[]>();
+  private readonly usualSlots = new Memo((model: string) => this.openSlots(model, []));
 
   constructor({ channels, keys }: RouterSettings) {
     const only = { name: "default", models: null, weight: 1, enabled: true, healthy: true, keys };
@@ -37,8 +38,7 @@ export class Channels {
 
   /** Empty when nothing can serve the model. */
   slots(model: string, unhealthy?: readonly string[]): Slot[] {
-    if (unhealthy?.length) return this.openSlots(model, unhealthy);
-    return entryOf(this.usualSlots, model, () => this.openSlots(model, []));
+    return unhealthy?.length ? this.openSlots(model, unhealthy) : this.usualSlots.get(model);
   }
 
   /** The pinned channel and key if they can still serve, else a weighted draw. */

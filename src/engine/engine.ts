@@ -2,7 +2,7 @@ import { difficulty } from "../signals/difficulty.js";
 import type { Change, Store } from "../store/types.js";
 import type { Awaitable } from "../support/awaitable.js";
 import { after } from "../support/awaitable.js";
-import { compareText, entryOf } from "../support/collections.js";
+import { compareText } from "../support/collections.js";
 import { Bandit } from "./bandit.js";
 import { Channels } from "./channels.js";
 import { auditEvent, commitTurn, type Resolution } from "./commit.js";
@@ -173,8 +173,12 @@ export class Engine {
 
   /** Building and hashing six keys would be a third of a turn's work on the memory store. */
   private keysOf(session: string): SessionKeys {
+    const known = this.recentKeys.get(session);
+    if (known !== undefined) return known;
     if (this.recentKeys.size >= SESSIONS_REMEMBERED) this.recentKeys.clear();
-    return entryOf(this.recentKeys, session, () => sessionKeys(this.settings, session));
+    const keys = sessionKeys(this.settings, session);
+    this.recentKeys.set(session, keys);
+    return keys;
   }
 
   private available(tier: Tier, { unhealthyChannels }: RouteRequest): Candidate[] {

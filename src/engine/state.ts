@@ -72,9 +72,10 @@ export function afterTurn(
   const turns = state.turns + 1;
   const strikes = state.strikes.filter((turn) => turn > turns - window_turns);
   if (evidence.strike) strikes.push(turns);
-  const forgotten = Math.max(0, state.recentRequests.length + 1 - remembered_requests);
-  const recentRequests = state.recentRequests.toSpliced(0, forgotten);
-  recentRequests.push(request.id);
+  const recentRequests =
+    remembered_requests > 1
+      ? [...state.recentRequests.slice(1 - remembered_requests), request.id]
+      : [request.id];
   return {
     tier: state.tier,
     windowMs: state.windowMs,

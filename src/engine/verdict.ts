@@ -5,8 +5,8 @@ import type { TierState } from "./state.js";
 import { firedTrigger } from "./triggers/index.js";
 import type { Evidence, RouteRequest, Verdict } from "./types.js";
 
-export const AT_BASE: Verdict = Object.freeze({ tier: "base", reason: null, intent: null, shadow: null });
-const STAYS_STRONG: Verdict = Object.freeze({ ...AT_BASE, tier: "strong" });
+export const AT_BASE: Readonly<Verdict> = { tier: "base", reason: null, intent: null, shadow: null };
+const STAYS_STRONG: Readonly<Verdict> = { tier: "strong", reason: null, intent: null, shadow: null };
 
 /** Coming down is free only once the strong model's cache has gone cold anyway. */
 export function isCold(state: TierState, now: number): boolean {

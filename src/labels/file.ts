@@ -1,5 +1,6 @@
 import { InputError } from "../support/errors.js";
-import type { Label, Session } from "../trace/types.js";
+import type { Label } from "../trace/label.js";
+import type { Session } from "../trace/types.js";
 import { type Cell, forEachRow } from "./csv.js";
 import { yesOrNo } from "./kinds.js";
 import { nearMiss } from "./near-miss.js";

@@ -1,5 +1,5 @@
 import { plural } from "../support/format.js";
-import type { Label } from "../trace/types.js";
+import type { Label } from "../trace/label.js";
 import { readLabels } from "./file.js";
 
 export interface LabelFiles {

@@ -12,7 +12,8 @@ import { TokenCounter } from "../signals/tokens.js";
 import { replySignals } from "../signals/transcript.js";
 import type { Store } from "../store/types.js";
 import { InputError } from "../support/errors.js";
-import { promptTokensOf, type Turn } from "../trace/types.js";
+import type { Turn } from "../trace/types.js";
+import { promptTokensOf } from "../trace/usage.js";
 import type { GatewayResponse, Incoming } from "./exchange.js";
 import { type LiveSession, LiveSessions, threadOf } from "./live-session.js";
 import { bytesOf, liveTurn } from "./live-turn.js";
@@ -50,7 +51,7 @@ export class LiveRouter {
   }
 
   static async start(settings: Config, policy: PolicyDefinition, store: Store): Promise<LiveRouter> {
-    const pricing = new Pricing(settings, []);
+    const pricing = new Pricing(settings);
     const labelledSessions = (): never => {
       throw new InputError(`policy ${policy.name} reads labels, so it cannot run live`);
     };

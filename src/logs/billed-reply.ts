@@ -1,5 +1,5 @@
 import type { AssistantMessage } from "../messages/types.js";
-import { promptTokensOf, type Usage } from "../trace/types.js";
+import { promptTokensOf, type Usage } from "../trace/usage.js";
 import type { CallEnd, Conversation } from "./conversation.js";
 import type { Sink } from "./reader.js";
 

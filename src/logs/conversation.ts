@@ -3,8 +3,9 @@ import type { AssistantMessage, Message } from "../messages/types.js";
 import { BYTES_PER_TOKEN } from "../signals/difficulty.js";
 import { Transcript } from "../signals/transcript.js";
 import { hashKey } from "../support/hash.js";
+import type { CallRecord } from "../trace/call.js";
 import { addCounts, NO_ASK, NO_TEXT, type PromptSignals } from "../trace/signals.js";
-import { type CallRecord, promptTokensOf, type Usage } from "../trace/types.js";
+import { promptTokensOf, type Usage } from "../trace/usage.js";
 import type { Sink } from "./reader.js";
 
 /** The id of a command that a reply writes in its text, for which the request needs no tools. */

@@ -1,6 +1,6 @@
 import { count, group, sum } from "d3-array";
 import { plural } from "../support/format.js";
-import type { CallOutline } from "../trace/types.js";
+import type { CallOutline } from "../trace/call.js";
 import type { Delegation } from "./reader.js";
 
 /** Old logs do not name a subagent, so any of its parent's that no other result names will do. */

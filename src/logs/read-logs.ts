@@ -1,18 +1,18 @@
 import { group, max, rollup, sum } from "d3-array";
 import { InputError } from "../support/errors.js";
 import { plural } from "../support/format.js";
+import type { CallRecord } from "../trace/call.js";
 import { SIGNAL_GROUPS } from "../trace/signals.js";
 import type { SpanLink } from "../trace/span-links.js";
-import type { CallRecord } from "../trace/types.js";
 import { readThroughCache } from "./cache/read-through.js";
-import type { FileResult } from "./files/collector.js";
 import { findFiles, isInShard, type Shard } from "./files/find.js";
 import { LINES_REPORTED } from "./files/lines-reported.js";
+import type { FileResult } from "./files/result.js";
 import type { Delegation } from "./reader.js";
 import type { Dates } from "./sieve.js";
 import { Sieve } from "./sieve.js";
 import { whyNoSpanCalls } from "./spans/nesting.js";
-import type { SpillPlan } from "./spill/spill.js";
+import { foresee, type SpillPlan } from "./spill/plan.js";
 import type { CallForm, CallIn } from "./threads/call-forms.js";
 
 export interface ReadOptions extends Dates {
@@ -128,9 +128,10 @@ export async function readResults<Form extends CallForm>(
   const found = findFiles(inputs).map((file) => ({ ...file, format }));
   const files = shard ? found.filter((file) => isInShard(file, shard)) : found;
   const bytesInAll = sum(files, (file) => file.bytes);
-  const results = await readThroughCache(files, { form, spill }, options, (bytesRead) =>
-    options.onProgress?.(bytesRead, bytesInAll),
-  );
+  const results = await readThroughCache(files, { form, spill }, options, (bytesRead) => {
+    if (spill) foresee(spill, bytesRead / bytesInAll);
+    options.onProgress?.(bytesRead, bytesInAll);
+  });
   if (shard && found.length > 0) return results;
   // A shard with no call may still hold the parents of spans in another.
   const isShard = form === "encoded" && results.some((result) => result.spans.length > 0);

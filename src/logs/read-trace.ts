@@ -1,20 +1,20 @@
 import { existsSync, rmSync } from "node:fs";
 import { type Assembled, assemble } from "../trace/assemble.js";
 import { TraceOnDisk } from "../trace/disk/store-turns.js";
-import type { FileResult } from "./files/collector.js";
+import type { FileResult } from "./files/result.js";
 import { type LogSummary, type ReadOptions, readResults, summaryOf } from "./read-logs.js";
 import { Sieve } from "./sieve.js";
 import { spilledParts } from "./spill/parts.js";
-import { planSpill, type SpillPlan, spillOf } from "./spill/spill.js";
+import { planSpill, type SpillPlan } from "./spill/plan.js";
+import { spillOf } from "./spill/spill.js";
 
 // About 400 MB of turns.
 const CALLS_IN_MEMORY = 200_000;
 
 async function assembleOnDisk(logs: FileResult[], plan: SpillPlan, sieve: Sieve): Promise<Assembled> {
-  for (const log of logs) {
-    if (log.calls.length + log.spans.length > 0)
-      log.spilled.push(spillOf(plan).write(log.calls.splice(0), log.spans.splice(0)));
-  }
+  const spill = spillOf(plan);
+  for (const log of logs) spill.take(log);
+  spill.flush();
   const trace = new TraceOnDisk();
   for await (const part of spilledParts(plan.folder, logs)) trace.add(sieve.sift(part));
   return trace.finish();

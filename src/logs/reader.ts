@@ -1,7 +1,7 @@
 import type { TokenCounter } from "../signals/tokens.js";
 import type { JsonObject } from "../support/json.js";
+import type { CallRecord } from "../trace/call.js";
 import type { SpanLink } from "../trace/span-links.js";
-import type { CallRecord } from "../trace/types.js";
 import type { UnreadField } from "./files/skip-field.js";
 
 /** A task that a session gave to a subagent, whose calls may be in another file. */

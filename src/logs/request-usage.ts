@@ -2,7 +2,7 @@ import { billingOf, unexplainedTokens } from "../messages/billing.js";
 import { asksForCaching } from "../messages/request.js";
 import type { Reply } from "../messages/types.js";
 import { asId, type JsonObject } from "../support/json.js";
-import { type Usage, withBilling } from "../trace/types.js";
+import { type Usage, withBilling } from "../trace/usage.js";
 import type { Sink } from "./reader.js";
 
 /** The response says which tier and region served it. Only where it does not is the request believed. */

@@ -1,7 +1,7 @@
 import { answeredResults, type CallPrints } from "../signals/tool-results.js";
 import { hashKey } from "../support/hash.js";
+import type { CallRecord } from "../trace/call.js";
 import { continued } from "../trace/chains.js";
-import type { CallRecord } from "../trace/types.js";
 import type { RequestDigest } from "./request-digest.js";
 import { SharedSessions } from "./shared-sessions.js";
 import { DiskMap } from "./state/disk-map.js";

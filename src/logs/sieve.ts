@@ -1,8 +1,8 @@
 import { concatenated } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import { plural } from "../support/format.js";
+import type { CallOutline } from "../trace/call.js";
 import type { SpanLink } from "../trace/span-links.js";
-import type { CallOutline } from "../trace/types.js";
 import { Gaps } from "./gaps.js";
 import type { Delegation } from "./reader.js";
 import { resolveSpans } from "./spans/nesting.js";

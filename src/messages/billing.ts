@@ -1,5 +1,5 @@
 import { asCount, asId, asObject, asText, type JsonObject } from "../support/json.js";
-import { type Billing, billedTokens, type Usage } from "../trace/types.js";
+import { type Billing, billedTokens, type Usage } from "../trace/usage.js";
 
 const TIERS = ["fast", "priority", "flex", "batch"];
 const ANYWHERE = ["global", "not_available"];

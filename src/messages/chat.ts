@@ -1,6 +1,6 @@
 import { concatenated } from "../support/collections.js";
 import { asCount, asId, asObject, asObjects, asText, isObject, type JsonObject } from "../support/json.js";
-import { type Usage, withBilling } from "../trace/types.js";
+import { type Usage, withBilling } from "../trace/usage.js";
 import { billingOf, tierOf, withReasoning } from "./billing.js";
 import { functionCall, hourWrites, inclusiveUsage, systemMessages, textOf } from "./content.js";
 import { roleOf } from "./roles.js";

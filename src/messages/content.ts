@@ -1,6 +1,6 @@
 import { BadRecord } from "../support/errors.js";
 import { asCount, asObject, asText, isObject, type JsonObject, parseEmbedded } from "../support/json.js";
-import type { Usage } from "../trace/types.js";
+import type { Usage } from "../trace/usage.js";
 import type { AssistantMessage, Message, ToolCall } from "./types.js";
 
 /** The text of a string or a list of parts. Images and thinking blocks have none. */

@@ -1,6 +1,6 @@
 import { sum } from "d3-array";
 import { asCount, asId, asObject, asObjects, isObject, type JsonObject } from "../support/json.js";
-import { withBilling } from "../trace/types.js";
+import { withBilling } from "../trace/usage.js";
 import { tierOf } from "./billing.js";
 import { assistantMessage } from "./chat.js";
 import type { Dialect, Reply } from "./types.js";

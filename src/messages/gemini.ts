@@ -8,7 +8,7 @@ import {
   isObject,
   type JsonObject,
 } from "../support/json.js";
-import { type Usage, withBilling } from "../trace/types.js";
+import { type Usage, withBilling } from "../trace/usage.js";
 import { tierOf } from "./billing.js";
 import { inclusiveUsage, systemMessages, textOf } from "./content.js";
 import { roleOf } from "./roles.js";

@@ -1,5 +1,5 @@
 import { asId, asObject, asObjects, asText, type JsonObject } from "../support/json.js";
-import { type Usage, withBilling } from "../trace/types.js";
+import { type Usage, withBilling } from "../trace/usage.js";
 import { billingOf, tierOf, withReasoning } from "./billing.js";
 import { chatMessages } from "./chat.js";
 import { extendReply, functionCall, inclusiveUsage, systemMessages, textOf } from "./content.js";

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../support/json.js";
-import type { Usage } from "../trace/types.js";
+import type { Usage } from "../trace/usage.js";
 
 export interface ToolCall {
   id: string;

@@ -4,6 +4,7 @@ import type { PolicyDefinition } from "./definition.js";
 export const cascade: PolicyDefinition = {
   name: "cascade",
   needs: ["tools"],
+  redoes: true,
   create: () => ({
     decide({ toolResults }, { cheap, strong }) {
       const failed = toolResults.some(({ failure, testFailure }) => failure !== "none" || testFailure);

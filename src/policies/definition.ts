@@ -71,6 +71,8 @@ export interface PolicyDefinition {
   uses?(settings: PolicySettings): readonly string[];
   /** The mode, the canary and the caps are not put around it: it applies them itself, or is a fixed baseline. */
   ownLimits?: boolean;
+  /** It may answer with `rebillOn`, so a replay keeps each session's last turn. */
+  redoes?: boolean;
   dial?: Dial;
   /** The values that `tune` tries in every combination, by setting. */
   grid?: Record<string, number[]>;

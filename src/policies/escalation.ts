@@ -5,8 +5,9 @@ import { engineSettingsUsed, tiersOf } from "../engine/settings.js";
 import { STRATEGIES } from "../engine/strategies.js";
 import type { Target } from "../engine/types.js";
 import { after } from "../support/awaitable.js";
-import { entryOf } from "../support/collections.js";
-import { isHardTurn, type TurnRequest } from "../trace/types.js";
+import { Memo } from "../support/memo.js";
+import { isHardTurn } from "../trace/label.js";
+import type { TurnRequest } from "../trace/types.js";
 import type { KeyedDecision, PolicyContext, PolicyDefinition, RunningPolicy } from "./definition.js";
 
 interface EngineDecision extends KeyedDecision {
@@ -40,9 +41,9 @@ export async function enginePolicy(
     await context.openStore(),
   );
   const judge = judgeFromLabels(context);
-  const accounts = new Map<string, Account[]>();
+  const accounts = new Memo((_channel: string): Account[] => []);
   const accountOf = ({ channel, keyIndex }: Target): Account => {
-    const keys = entryOf(accounts, channel, () => []);
+    const keys = accounts.get(channel);
     keys[keyIndex] ??= { name: `${channel}#${keyIndex}`, warmChance: 1 };
     return keys[keyIndex];
   };

@@ -2,7 +2,8 @@ import { type CacheEntry, isAlive } from "../cost/cache.js";
 import type { Model } from "../cost/models.js";
 import type { Pricing } from "../cost/pricing.js";
 import { at } from "../support/collections.js";
-import { isHardTurn, type Session, type Turn } from "../trace/types.js";
+import { isHardTurn } from "../trace/label.js";
+import type { Session, Turn } from "../trace/types.js";
 import type { PolicyDefinition } from "./definition.js";
 import { remembered, strongFor } from "./tiers.js";
 
@@ -23,28 +24,44 @@ interface Schedule {
 const mustBeStrong = ({ label }: Session, { request }: Turn): boolean =>
   isHardTurn(label, request.turn) ?? label?.needsStrong === true;
 
+/** The schedules that go on to serve a turn on `model`: the cheapest for each thing that the idle model may still hold. */
+function extended(
+  schedules: Schedule[],
+  turn: Turn,
+  [model, idle]: [Model, Model],
+  lastEntry: CacheEntry | null,
+  pricing: Pricing,
+): Schedule[] {
+  const distinct: Schedule[] = [];
+  // Schedules meet in two states only: with nothing kept, and just after a switch.
+  const met: (Schedule | undefined)[] = [undefined, undefined];
+  const warm = pricing.quote(turn, model, lastEntry);
+  for (const { cost, last, idleEntry } of schedules) {
+    const stays = last?.model === model;
+    const other = stays ? idleEntry : lastEntry;
+    const kept =
+      other !== null && model.cache.survivesSwitch && isAlive(other, turn, idle.cache) ? other : null;
+    const state = kept === null ? 0 : stays ? null : 1;
+    const toBeat = state === null ? Infinity : (met[state]?.cost ?? Infinity);
+    if (cost >= toBeat) continue;
+    const { input, output } = stays ? warm : pricing.quote(turn, model, idleEntry);
+    const next = { cost: cost + input + output, last: { model, earlier: last }, idleEntry: kept };
+    if (state === null) distinct.push(next);
+    else if (next.cost < toBeat) met[state] = next;
+  }
+  return distinct.concat(met.filter((schedule) => schedule !== undefined));
+}
+
 /** Keeps, turn by turn, the cheapest schedule that leaves each pair of caches. True is strong. */
 function cheapestSchedule(session: Session, cheap: Model, strong: Model, pricing: Pricing): boolean[] {
   let schedules: Schedule[] = [{ cost: 0, last: null, idleEntry: null }];
   let lastEntry: CacheEntry | null = null;
   for (const turn of session.turns) {
-    const allowed = mustBeStrong(session, turn) || !pricing.fits(turn, cheap) ? [strong] : [cheap, strong];
-    schedules = allowed.flatMap((model) => {
-      const idle = model === cheap ? strong : cheap;
-      const best = new Map<CacheEntry | null, Schedule>();
-      for (const { cost, last, idleEntry } of schedules) {
-        const [own, other] = last?.model === model ? [lastEntry, idleEntry] : [idleEntry, lastEntry];
-        const kept = other !== null && model.cache.survivesSwitch && isAlive(other, turn, idle.cache);
-        const { input, output } = pricing.quote(turn, model, own);
-        const next = {
-          cost: cost + input + output,
-          last: { model, earlier: last },
-          idleEntry: kept ? other : null,
-        };
-        if (next.cost < (best.get(next.idleEntry)?.cost ?? Infinity)) best.set(next.idleEntry, next);
-      }
-      return [...best.values()];
-    });
+    const onStrong = extended(schedules, turn, [strong, cheap], lastEntry, pricing);
+    const mayBeCheap = !mustBeStrong(session, turn) && pricing.fits(turn, cheap);
+    schedules = mayBeCheap
+      ? extended(schedules, turn, [cheap, strong], lastEntry, pricing).concat(onStrong)
+      : onStrong;
     lastEntry = pricing.entryAfter(turn);
   }
   const winner = schedules.reduce((best, schedule) => (schedule.cost < best.cost ? schedule : best));

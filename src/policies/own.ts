@@ -49,6 +49,7 @@ export function ownPolicy(name: string, factory: PolicyFactory): PolicyDefinitio
   return {
     name,
     usersOwn: true,
+    redoes: true,
     needs: [],
     uses: () => ["options", ...SCORE_SETTINGS],
     async create({ settings }) {

@@ -5,7 +5,7 @@ import type { Incoming } from "../library/exchange.js";
 import { headerOf, type SessionIdentity } from "../signals/request-identity.js";
 import { hashKey } from "../support/hash.js";
 import { asId, type JsonObject } from "../support/json.js";
-import type { Arm } from "../trace/types.js";
+import type { Arm } from "../trace/call.js";
 
 const REMEMBERED = 50_000;
 const LONGEST_ID = 256;

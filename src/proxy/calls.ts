@@ -4,7 +4,7 @@ import { isServed } from "../engine/types.js";
 import { type Incoming, readRequest } from "../library/exchange.js";
 import type { SafeRoute, SafeRouter } from "../library/open-router.js";
 import { describeRoute } from "../library/router.js";
-import { billedTokens } from "../trace/types.js";
+import { billedTokens } from "../trace/usage.js";
 import { armOf, hasCanary, isSideCall, Lineage } from "./arms.js";
 import type { OnFault } from "./faults.js";
 import { type Api, fitted, type Payload } from "./fit.js";

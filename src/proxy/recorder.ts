@@ -6,7 +6,7 @@ import { Requests } from "../logs/requests.js";
 import type { Prompt, Reply } from "../messages/types.js";
 import { TokenCounter } from "../signals/tokens.js";
 import { hashKey } from "../support/hash.js";
-import type { CallRecord } from "../trace/types.js";
+import type { CallRecord } from "../trace/call.js";
 import type { Payload } from "./fit.js";
 import type { TraceFile } from "./trace-file.js";
 

@@ -1,10 +1,10 @@
 import { appendFileSync, closeSync, fstatSync, ftruncateSync, openSync, readSync } from "node:fs";
 import { causeOf, InputError } from "../support/errors.js";
 import { parseEmbedded } from "../support/json.js";
+import type { CallRecord } from "../trace/call.js";
 import { encodeCall } from "../trace/encode-call.js";
 import { encodeOpenEndedHeader } from "../trace/file.js";
 import { SIGNAL_GROUPS } from "../trace/signals.js";
-import type { CallRecord } from "../trace/types.js";
 
 const HEADER = `${encodeOpenEndedHeader(SIGNAL_GROUPS)}\n`;
 const TAIL_BYTES = 2 ** 20;

@@ -1,28 +1,60 @@
-import { AS_LOGGED, type Model } from "../cost/models.js";
-import { entryOf } from "../support/collections.js";
-import type { Reducer } from "./events.js";
+import { asLogged } from "../cost/models.js";
+import { ONE_ACCOUNT } from "../cost/session-caches.js";
+import { Memo } from "../support/memo.js";
+import type { Turn } from "../trace/types.js";
+import type { Reducer, TurnEvent } from "./events.js";
 import { type ReplayContext, Server } from "./server.js";
 
+export interface LoggedReducers {
+  billed?: Reducer[];
+  simulated?: Reducer[];
+}
+
 /**
- * The turns that have a bill, on their logged models: as billed, and as simulated. The simulator is given each
- * prompt's size and kind of write, never its cache reads.
+ * Serves the turns that have a bill on their logged models: as billed, and as simulated. The simulator is given each
+ * prompt's size and kind of write, never its cache reads. As a reducer it rides on another replay, to save a pass.
  */
-export function replayAsLogged(
-  context: ReplayContext,
-  { billed = [], simulated = [] }: { billed?: Reducer[]; simulated?: Reducer[] },
-): void {
-  const { trace, pricing } = context;
-  const server = new Server(context);
-  const unscaled = new Map<Model, Model>();
-  for (const turn of trace.turns) {
-    const priced = pricing.billedModel(turn);
-    if (priced === null || turn.usage === null) continue;
-    const model = entryOf(unscaled, priced, () => ({ ...priced, whatIf: AS_LOGGED }));
-    const event = server.serveLogged(turn, model);
-    for (const reducer of simulated) reducer.add(event);
-    if (billed.length === 0) continue;
-    const { input, output } = pricing.bill(turn, turn.usage, model);
-    const bill = { ...event, input, output, readTokens: turn.usage.cacheRead, switchLoss: 0 };
-    for (const reducer of billed) reducer.add(bill);
+export class LoggedReplay implements Reducer {
+  private readonly server: Server;
+  private readonly unscaled = new Memo(asLogged);
+  private readonly billed: Reducer[];
+  private readonly simulated: Reducer[];
+
+  constructor(
+    private readonly context: ReplayContext,
+    { billed = [], simulated = [] }: LoggedReducers,
+  ) {
+    this.server = new Server(context);
+    this.billed = billed;
+    this.simulated = simulated;
   }
+
+  add({ turn }: Pick<TurnEvent, "turn">): void {
+    this.serve(turn);
+    const { request, sessionIndex } = turn;
+    if (request.turn === this.context.trace.sessions[sessionIndex]?.turnCount) this.server.end(sessionIndex);
+  }
+
+  private serve(turn: Turn): void {
+    const { pricing } = this.context;
+    const priced = pricing.billedModel(turn);
+    if (priced === null || turn.usage === null) return;
+    const model = this.unscaled.get(priced);
+    const event = this.server.serve(turn, model, ONE_ACCOUNT, "as logged", false);
+    for (const reducer of this.simulated) reducer.add(event);
+    if (this.billed.length === 0) return;
+    const { input, output } = pricing.bill(turn, turn.usage, model);
+    // No reducer keeps an event, so the same one carries the bill.
+    event.input = input;
+    event.output = output;
+    event.readTokens = turn.usage.cacheRead;
+    event.switchLoss = 0;
+    for (const reducer of this.billed) reducer.add(event);
+  }
+}
+
+/** In a pass of its own, session by session. */
+export function replayAsLogged(context: ReplayContext, reducers: LoggedReducers): void {
+  const replay = new LoggedReplay(context, reducers);
+  for (const turn of context.trace.turns) replay.add({ turn });
 }

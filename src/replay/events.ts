@@ -33,7 +33,8 @@ export interface Reducer {
   add(event: TurnEvent): void;
 }
 
-export const NO_AUDIT: readonly AuditEvent[] = Object.freeze([]);
+// Not frozen, since V8 loops over a frozen array several times as slowly.
+export const NO_AUDIT: readonly AuditEvent[] = [];
 
 export const costOf = ({ input, output, redone }: TurnEvent): number =>
   input + output + (redone === null ? 0 : redone.input + redone.output);

@@ -1,13 +1,16 @@
+import type { Pricing } from "../cost/pricing.js";
 import { ONE_ACCOUNT } from "../cost/session-caches.js";
+import { type Quotes, SharedQuotes } from "../cost/shared-quotes.js";
 import type { AuditEvent } from "../engine/types.js";
 import type { PolicyDefinition } from "../policies/definition.js";
 import { replayContextOf } from "../policies/start.js";
 import { type Routed, Router } from "../router/router.js";
 import { openReplayStore } from "../store/open.js";
 import { type Store, StoreError } from "../store/types.js";
-import { type Awaitable, after } from "../support/awaitable.js";
+import type { Awaitable } from "../support/awaitable.js";
 import { at } from "../support/collections.js";
 import { causeOf, InputError } from "../support/errors.js";
+import { Memo } from "../support/memo.js";
 import type { Turn, Turns } from "../trace/types.js";
 import { costOf, type Reducer, type TurnEvent } from "./events.js";
 import { type ReplayContext, Server } from "./server.js";
@@ -22,21 +25,24 @@ export interface Replay {
 /** Routes and serves the turns of one replay. It waits only where its policy does. */
 class Feeder {
   private readonly server: Server;
+  private readonly redoes: boolean;
 
   constructor(
     readonly replay: Replay,
     private readonly router: Router,
+    quotes: Quotes,
   ) {
-    this.server = new Server(replay.context, router.ladder);
+    this.server = new Server(replay.context, router.ladder, quotes);
+    this.redoes = replay.policy.redoes ?? false;
   }
 
   feed(turn: Turn, ends: boolean): Awaitable<undefined> {
     const answer = this.router.route(turn, this.server.sessionOf(turn));
-    return after(answer, (routed) => this.serve(turn, routed, ends));
+    return answer instanceof Promise ? this.serveLater(turn, answer, ends) : this.serve(turn, answer, ends);
   }
 
   private serve(turn: Turn, routed: Routed, ends: boolean): Awaitable<undefined> {
-    const redone = this.redo(turn, routed);
+    const redone = this.redoes ? this.redo(turn, routed) : null;
     const event = this.charge(turn, routed);
     event.redone = redone;
     event.evidence = routed.decision.evidence;
@@ -45,7 +51,22 @@ class Feeder {
       cost: costOf(event),
       fault: turn.reply?.fault,
     });
-    return after(committed ?? event.audit, (audit) => this.emit(event, audit, ends));
+    return committed instanceof Promise
+      ? this.emitLater(event, committed, ends)
+      : this.emit(event, committed ?? event.audit, ends);
+  }
+
+  // Apart, since a function that could make a closure pays for it on every call.
+  private async serveLater(turn: Turn, routed: Promise<Routed>, ends: boolean): Promise<undefined> {
+    return this.serve(turn, await routed, ends);
+  }
+
+  private async emitLater(
+    event: TurnEvent,
+    audit: Promise<readonly AuditEvent[]>,
+    ends: boolean,
+  ): Promise<undefined> {
+    return this.emit(event, await audit, ends);
   }
 
   private charge(turn: Turn, { model, forced, decision }: Routed): TurnEvent {
@@ -53,10 +74,12 @@ class Feeder {
   }
 
   private redo(turn: Turn, { decision }: Routed): TurnEvent | null {
-    const last = decision.rebillOn ? this.server.sessionOf(turn).last : null;
-    if (last === null) return null;
+    const session = this.server.sessionOf(turn);
+    const { lastTurn, lastModel } = session;
+    session.lastTurn = turn;
+    if (!decision.rebillOn || lastTurn === null) return null;
     const again = this.router.fitted(turn, decision, decision.rebillOn);
-    return last.model.id === again.model.id ? null : this.charge(last.turn, again);
+    return lastModel === again.model.id ? null : this.charge(lastTurn, again);
   }
 
   private emit(event: TurnEvent, audit: readonly AuditEvent[], ends: boolean): undefined {
@@ -95,6 +118,7 @@ export async function replayTogether(replays: readonly Replay[]): Promise<boolea
   const closeStores = (): Promise<unknown> => Promise.all([...stores.values()].map((store) => store.close()));
   try {
     const [feeders, given] = [[] as Feeder[], [] as { labelAssisted: boolean }[]];
+    const quotes = new Memo((pricing: Pricing) => new SharedQuotes(pricing));
     for (const replay of replays) {
       const openStore = async (): Promise<Store> => {
         const store = stores.get(replay) ?? (await openReplayStore(replay.context.store));
@@ -103,7 +127,8 @@ export async function replayTogether(replays: readonly Replay[]): Promise<boolea
       };
       const own = replayContextOf(replay.policy, { ...replay.context, openStore });
       given.push(own);
-      feeders.push(new Feeder(replay, await Router.start(replay.policy, own)));
+      const router = await Router.start(replay.policy, own);
+      feeders.push(new Feeder(replay, router, quotes.get(replay.context.pricing)));
     }
     await feedAll(at(replays, 0).context.trace.timeline, feeders);
     await closeStores();

@@ -2,18 +2,25 @@ import type { Reducer } from "./events.js";
 import { type Call, type Scenario, together } from "./scenarios/scenario.js";
 import { type ReplayContext, Server } from "./server.js";
 
-/** The logged calls, under these scenarios at once. With none, it is the simulated bill. */
+/** Scenarios that apply at once, and the reducers that take the events. With none, it is the simulated bill. */
+export interface ScenarioReplay {
+  scenarios: readonly Scenario[];
+  reducers: Reducer[];
+}
+
+/** The logged calls under each, in one pass. */
 export function replayScenarios(
   context: ReplayContext,
   calls: Iterable<Call>,
-  scenarios: readonly Scenario[],
-  reducers: Reducer[],
+  replays: ScenarioReplay[],
 ): void {
-  const server = new Server(context);
-  const step = together(scenarios);
-  const serve = ({ turn, model }: Call): void => {
-    const event = server.serveLogged(turn, model);
-    for (const reducer of reducers) reducer.add(event);
-  };
-  for (const call of calls) serve(step(call, serve));
+  const feeders = replays.map(({ scenarios, reducers }) => {
+    const server = new Server(context);
+    const serve = ({ turn, model }: Call): void => {
+      const event = server.serveLogged(turn, model);
+      for (const reducer of reducers) reducer.add(event);
+    };
+    return { step: together(scenarios), serve };
+  });
+  for (const call of calls) for (const { step, serve } of feeders) serve(step(call, serve));
 }

@@ -1,6 +1,7 @@
 import type { Model } from "../cost/models.js";
 import type { Pricing } from "../cost/pricing.js";
 import { type Account, ONE_ACCOUNT, SessionCaches } from "../cost/session-caches.js";
+import type { Quotes } from "../cost/shared-quotes.js";
 import { Ladder } from "../router/ladder.js";
 import type { RouterSetup, SessionPast } from "../router/view.js";
 import type { Trace, Turn } from "../trace/types.js";
@@ -14,7 +15,8 @@ export interface ReplayContext extends RouterSetup {
 
 class ServedSession extends SessionCaches implements SessionPast {
   readonly memory = {};
-  last: TurnEvent | null = null;
+  /** Kept only where a policy may pay for it again. */
+  lastTurn: Turn | null = null;
 }
 
 /** Stands in for the providers in one replay: it serves turns, and keeps each session's caches. */
@@ -26,13 +28,14 @@ export class Server {
   constructor(
     context: ReplayContext,
     private readonly ladder: Ladder = new Ladder(context),
+    private readonly quotes: Quotes = context.pricing,
   ) {
     this.sessions = new Array(context.trace.sessions.length);
     this.pricing = context.pricing;
   }
 
   sessionOf({ sessionIndex }: Turn): ServedSession {
-    this.sessions[sessionIndex] ??= new ServedSession(this.pricing);
+    this.sessions[sessionIndex] ??= new ServedSession(this.quotes);
     return this.sessions[sessionIndex];
   }
 
@@ -49,14 +52,15 @@ export class Server {
 
   serve(turn: Turn, model: Model, account: Account, reason: string, forced: boolean): TurnEvent {
     const session = this.sessionOf(turn);
+    const switched = session.lastModel !== null && session.lastModel !== model.id;
     const { input, output, readTokens, switchLoss } = session.charge(turn, model, account);
-    session.last = {
+    return {
       turn,
       model,
       account,
       strong: this.ladder.isStrong(model),
       forced,
-      switched: session.last !== null && session.last.model.id !== model.id,
+      switched,
       comparable: this.pricing.billedModel(turn) !== null,
       input,
       output,
@@ -67,6 +71,5 @@ export class Server {
       audit: NO_AUDIT,
       evidence: undefined,
     };
-    return session.last;
   }
 }

@@ -1,6 +1,7 @@
 import type { Model } from "../cost/models.js";
 import { tiersOf } from "../engine/settings.js";
-import { at, entryOf } from "../support/collections.js";
+import { at } from "../support/collections.js";
+import { Memo } from "../support/memo.js";
 import type { Turn } from "../trace/types.js";
 import type { RouterSetup } from "./view.js";
 
@@ -9,7 +10,12 @@ export class Ladder {
   private readonly rungs: Model[];
   private readonly strongModels: Model[];
   private readonly namedIds: Set<string>;
-  private readonly tiers = new Map<Model, boolean>();
+  /** Any snapshot of a strong model is strong, unless the settings name it for a lower tier. */
+  private readonly tiers = new Memo((model: Model) =>
+    this.strongModels.some(
+      ({ id, family }) => id === model.id || (family === model.family && !this.namedIds.has(model.id)),
+    ),
+  );
 
   constructor(private readonly setup: RouterSetup) {
     const { settings, pricing } = setup;
@@ -19,24 +25,19 @@ export class Ladder {
     this.namedIds = new Set([...this.rungs, ...modelsOf(settings.allowed_models)].map(({ id }) => id));
   }
 
-  /** Any snapshot of a strong model is strong, unless the settings name it for a lower tier. */
   isStrong(model: Model): boolean {
-    const known = this.tiers.get(model);
-    if (known !== undefined) return known;
-    const matches = ({ id, family }: Model): boolean =>
-      id === model.id || (family === model.family && !this.namedIds.has(model.id));
-    return entryOf(this.tiers, model, () => this.strongModels.some(matches));
+    return this.tiers.get(model);
   }
 
   /** A prompt that is too large goes up the ladder, to the first model that it fits. */
   fitting(turn: Turn, chosen: Model): Model {
-    const {
-      rungs,
-      setup: { pricing },
-    } = this;
-    if (this.isStrong(chosen) || pricing.fits(turn, chosen)) return chosen;
+    return this.isStrong(chosen) || this.setup.pricing.fits(turn, chosen) ? chosen : this.above(turn, chosen);
+  }
+
+  private above(turn: Turn, chosen: Model): Model {
+    const { rungs, setup } = this;
     const largestWindow = at(rungs, rungs.length - 1);
     const above = rungs.slice(rungs.findIndex(({ id }) => id === chosen.id) + 1 || -1);
-    return above.find((model) => pricing.fits(turn, model)) ?? largestWindow;
+    return above.find((model) => setup.pricing.fits(turn, model)) ?? largestWindow;
   }
 }

@@ -6,7 +6,8 @@ import type {
   PolicyDefinition,
   RunningPolicy,
 } from "../policies/definition.js";
-import { type Awaitable, after } from "../support/awaitable.js";
+import type { Awaitable } from "../support/awaitable.js";
+import { Memo } from "../support/memo.js";
 import type { Turn } from "../trace/types.js";
 import { Ladder } from "./ladder.js";
 import { hasLimits, underLimits } from "./limits.js";
@@ -21,6 +22,8 @@ export interface Routed {
 
 /** The policy decides, and then caps and windows apply. A replay and a gateway both route through this. */
 export class Router {
+  private readonly models = new Memo((name: string) => this.setup.pricing.models.get(name));
+
   private constructor(
     private readonly policy: RunningPolicy,
     private readonly setup: RouterSetup,
@@ -41,7 +44,7 @@ export class Router {
   /** Most policies answer at once, and an await would cost more than they do. */
   route(turn: Turn, past: SessionPast): Awaitable<Routed> {
     const answer = this.policy.decide(turn.request, new TurnView(this.setup, turn, past));
-    return after(answer, (decision) => this.fitted(turn, decision));
+    return answer instanceof Promise ? this.fittedLater(turn, answer) : this.fitted(turn, answer);
   }
 
   /** Where a request goes when nothing can be read of its session. */
@@ -58,10 +61,11 @@ export class Router {
     routed: Routed,
     outcome: RouteOutcome,
   ): Awaitable<readonly AuditEvent[]> | undefined {
+    if (this.policy.observe === undefined) return;
     const { status, cost, fallback, fault, success } = outcome;
     const { decision, model } = routed;
     const strong = this.isStrongTier(routed);
-    return this.policy.observe?.(
+    return this.policy.observe(
       { request, model: model.name, strong, status, cost, reply, fallback, fault, success },
       decision,
     );
@@ -77,8 +81,12 @@ export class Router {
   }
 
   fitted(turn: Turn, decision: KeyedDecision, name: string = decision.model): Routed {
-    const chosen = this.setup.pricing.models.get(name);
+    const chosen = this.models.get(name);
     const model = this.ladder.fitting(turn, chosen);
     return { decision, model, forced: model !== chosen };
+  }
+
+  private async fittedLater(turn: Turn, decision: Promise<KeyedDecision>): Promise<Routed> {
+    return this.fitted(turn, await decision);
   }
 }

@@ -1,9 +1,11 @@
+import { isDeepStrictEqual } from "node:util";
 import { quantile } from "d3-array";
 import { type Layer, merge } from "../config/layers.js";
 import { resolveConfig, type Source } from "../config/resolve.js";
 import type { Config } from "../config/schema.js";
 import { learnCache } from "../cost/learning/learner.js";
 import { Pricing } from "../cost/pricing.js";
+import { costSchema } from "../cost/settings.js";
 import { tiersOf } from "../engine/settings.js";
 import type { ReplayContext } from "../replay/server.js";
 import { codeDensity } from "../signals/difficulty.js";
@@ -31,7 +33,7 @@ function withMeasuredCodeCap(config: Config, trace: Trace): Config {
 
 /** Refuses an unpriced model before any log is read. An entry in `models` for one is most likely a typo. */
 export function checkModels(config: Config): void {
-  const { models } = new Pricing(config, []);
+  const { models } = new Pricing(config);
   const { base, strong } = tiersOf(config);
   for (const name of [...config.ladder, ...base, ...strong, ...Object.keys(config.models)]) models.get(name);
 }
@@ -40,15 +42,22 @@ export function contextOf(trace: Trace, source: Source, own: Layer, store: strin
   const settings = withMeasuredCodeCap(resolveConfig(source, own), trace);
   checkModels(settings);
   if (settings.learn_cache && settings.cost_model === "providers") learnCache(trace);
-  return { trace, source, own, store, settings, pricing: new Pricing(settings, trace.sessions) };
+  return { trace, source, own, store, settings, pricing: new Pricing(settings, trace) };
 }
+
+const costSettingsOf = (settings: Config): unknown[] =>
+  costSchema.keyof().options.map((key) => settings[key]);
 
 /** The same trace under other settings. No text is read again. */
 export function varied(context: RunContext, change: Layer): RunContext {
   const own = merge(context.own, change);
   const retimed = "turn_gap_seconds" in change || "session_gap_seconds" in change;
   const { trace, source } = context;
-  return contextOf(retimed ? respaced(trace, resolveConfig(source, own)) : trace, source, own, context.store);
+  if (retimed) return contextOf(respaced(trace, resolveConfig(source, own)), source, own, context.store);
+  const next = contextOf(trace, source, own, context.store);
+  // Replays with one pricing share their quotes.
+  const pricedAlike = isDeepStrictEqual(costSettingsOf(next.settings), costSettingsOf(context.settings));
+  return pricedAlike ? { ...next, pricing: context.pricing } : next;
 }
 
 /** The same settings on some of the sessions, in the order given. */

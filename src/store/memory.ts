@@ -16,10 +16,10 @@ export class MemoryStore implements Store {
   private sweepAt = FIRST_SWEEP_AT;
 
   read(keys: readonly string[], now: number): unknown[] {
-    const values: unknown[] = [];
-    for (const key of keys) {
-      const slot = this.values.get(key);
-      values.push(slot !== undefined && now <= slot.expires ? slot.value : undefined);
+    const values = new Array<unknown>(keys.length);
+    for (let index = 0; index < keys.length; index++) {
+      const slot = this.values.get(keys[index] as string);
+      values[index] = slot !== undefined && now <= slot.expires ? slot.value : undefined;
     }
     return values;
   }

@@ -7,7 +7,7 @@ import type { RunContext } from "../run/context.js";
 import { at, count } from "../support/collections.js";
 import { plural } from "../support/format.js";
 import type { Row, Tables } from "../tables/findings.js";
-import { isHardTurn } from "../trace/types.js";
+import { isHardTurn } from "../trace/label.js";
 
 function cacheRules({ settings }: RunContext): Row<"cache_rules">[] {
   return PROVIDERS.map((provider) => ({

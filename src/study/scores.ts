@@ -3,7 +3,8 @@ import { labelKind } from "../labels/kinds.js";
 import type { RunContext } from "../run/context.js";
 import { difficulty, FEATURES, type Scope, saturation } from "../signals/difficulty.js";
 import type { Row } from "../tables/findings.js";
-import { isHardTurn, type Session, type Trace, type TurnRequest } from "../trace/types.js";
+import { isHardTurn } from "../trace/label.js";
+import type { Session, Trace, TurnRequest } from "../trace/types.js";
 
 const TURNS_SHOWN = 12;
 const LONG_SESSION_TURNS = 25;

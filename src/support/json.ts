@@ -35,7 +35,10 @@ export const MAX_NESTING = 200;
 export function nestsTooDeep(value: unknown, room: number = MAX_NESTING): boolean {
   if (typeof value !== "object" || value === null) return false;
   if (room === 0) return true;
-  if (Array.isArray(value)) return value.some((item) => nestsTooDeep(item, room - 1));
+  if (Array.isArray(value)) {
+    for (const item of value) if (typeof item === "object" && nestsTooDeep(item, room - 1)) return true;
+    return false;
+  }
   for (const key in value) {
     const child = (value as JsonObject)[key];
     if (typeof child === "object" && nestsTooDeep(child, room - 1)) return true;

@@ -1,18 +1,10 @@
 import { at } from "../support/collections.js";
+import type { CallRecord, FailedCall } from "./call.js";
 import { continued, joinChains } from "./chains.js";
 import type { Rank } from "./merge.js";
 import { mergeRuns } from "./merge.js";
 import { NO_SPACING, schedule } from "./schedule.js";
-import type {
-  CallRecord,
-  FailedCall,
-  Scheduled,
-  Session,
-  Spacing,
-  Trace,
-  Turn,
-  TurnRequest,
-} from "./types.js";
+import type { Scheduled, Session, Spacing, Trace, Turn, TurnRequest } from "./types.js";
 
 export type Assembled = Scheduled & Pick<Trace, "failedCalls">;
 

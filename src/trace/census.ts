@@ -1,6 +1,8 @@
 import { sort } from "d3-array";
 import { entryOf } from "../support/collections.js";
-import { billedTokens, type Scheduled, type TokenKind, type Turn, type Turns, type Usage } from "./types.js";
+import { Memo } from "../support/memo.js";
+import type { Scheduled, Turn, Turns } from "./types.js";
+import type { TokenKind, Usage } from "./usage.js";
 
 // No tokenizer fits this many bytes of a reply into one token.
 const IMPOSSIBLE_BYTES_PER_TOKEN = 20;
@@ -10,6 +12,7 @@ export type BilledTokens = Record<Exclude<TokenKind, "cacheWrite1h">, number>;
 /** The turns of one logged model, on one host, with usage or without. */
 export class TurnGroup {
   turns = 0;
+  largestPrompt = 0;
   searches = 0;
   /** Turns whose log gives its own cost. */
   costed = 0;
@@ -21,8 +24,9 @@ export class TurnGroup {
   /** `first` stands for them all in choosing a price. */
   constructor(readonly first: Turn) {}
 
-  add({ usage }: Turn): void {
+  add({ usage, request }: Turn): void {
     this.turns++;
+    this.largestPrompt = Math.max(this.largestPrompt, request.promptTokens);
     if (usage?.billing === undefined) return;
     const { tier, searches = 0, extras = [], reportedCost } = usage.billing;
     if (tier !== undefined) this.tiers.set(tier, (this.tiers.get(tier) ?? 0) + 1);
@@ -48,12 +52,12 @@ export class Census {
   readonly tokens: BilledTokens = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
   /** Turns that log far less output than their replies hold. */
   readonly placeholders = { turns: 0, replyBytes: 0, output: 0 };
-  private readonly groupsByKey = new Map<string, TurnGroup>();
-  private lastGroup: TurnGroup | undefined;
+  private readonly allGroups: TurnGroup[] = [];
+  private readonly groupsByModel = new Memo((_model: string | null): TurnGroup[] => []);
 
   /** By name, so that the order in which turns were counted does not show. */
   get groups(): TurnGroup[] {
-    return sort(this.groupsByKey, ([key]) => key).map(([, group]) => group);
+    return sort(this.allGroups, ({ first }) => JSON.stringify([first.model, hostOf(first)]));
   }
 
   add(turn: Turn): void {
@@ -69,29 +73,33 @@ export class Census {
   }
 
   private addBill({ request, reply }: Turn, usage: Usage): void {
-    const { tokens, placeholders } = this;
+    const { placeholders } = this;
     this.billed++;
     if (request.promptTokens === 0) this.promptless++;
     if (request.turn > 1) this.largestLaterPrompt = Math.max(this.largestLaterPrompt, request.promptTokens);
-    tokens.input += billedTokens(usage, "input");
-    tokens.cacheRead += billedTokens(usage, "cacheRead");
-    tokens.cacheWrite += billedTokens(usage, "cacheWrite");
-    tokens.output += billedTokens(usage, "output");
+    this.addTokens(usage);
+    if (usage.billing?.extras) for (const extra of usage.billing.extras) this.addTokens(extra.usage);
     if (reply === null || usage.output * IMPOSSIBLE_BYTES_PER_TOKEN >= reply.bytes) return;
     placeholders.turns++;
     placeholders.replyBytes += reply.bytes;
     placeholders.output += usage.output;
   }
 
+  private addTokens({ input, cacheRead, cacheWrite, output }: Usage): void {
+    const { tokens } = this;
+    tokens.input += input;
+    tokens.cacheRead += cacheRead;
+    tokens.cacheWrite += cacheWrite;
+    tokens.output += output;
+  }
+
   private groupOf(turn: Turn): TurnGroup {
-    const last = this.lastGroup;
-    if (last?.first.model === turn.model && hostOf(last.first) === hostOf(turn)) return last;
-    this.lastGroup = entryOf(
-      this.groupsByKey,
-      JSON.stringify([turn.model, hostOf(turn)]),
-      () => new TurnGroup(turn),
-    );
-    return this.lastGroup;
+    const [groups, host] = [this.groupsByModel.get(turn.model), hostOf(turn)];
+    for (const group of groups) if (hostOf(group.first) === host) return group;
+    const group = new TurnGroup(turn);
+    groups.push(group);
+    this.allGroups.push(group);
+    return group;
   }
 }
 

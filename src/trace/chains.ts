@@ -1,8 +1,8 @@
 import { group } from "d3-array";
 import { compareText } from "../support/collections.js";
 import { hashKey } from "../support/hash.js";
+import type { CallOutline, CallRecord } from "./call.js";
 import { addCounts } from "./signals.js";
-import type { CallOutline, CallRecord } from "./types.js";
 
 // What only all the files together can show: which ids were reused, and where a chain of responses began.
 

@@ -1,4 +1,4 @@
-import type { CallOutline } from "./types.js";
+import type { CallOutline } from "./call.js";
 
 /**
  * Leaves out each log of a run that another log holds in full: one that was copied midway, or written again after

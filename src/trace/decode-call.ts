@@ -1,5 +1,7 @@
 import { BadRecord } from "../support/errors.js";
 import { asCount, asId, asObject, isObject, type JsonObject } from "../support/json.js";
+import { ARMS, type CallIds, type CallRecord, LOG_FORMATS } from "./call.js";
+import type { Label } from "./label.js";
 import {
   CALL_KINDS,
   FAILURES,
@@ -10,16 +12,8 @@ import {
   type TextCounts,
   type ToolResult,
 } from "./signals.js";
-import type { Billing } from "./types.js";
-import {
-  ARMS,
-  type CallIds,
-  type CallRecord,
-  type Label,
-  LOG_FORMATS,
-  type Usage,
-  withBilling,
-} from "./types.js";
+import type { Billing } from "./usage.js";
+import { type Usage, withBilling } from "./usage.js";
 
 export function list(value: unknown): unknown[] {
   if (Array.isArray(value)) return value;

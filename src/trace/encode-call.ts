@@ -1,6 +1,7 @@
 import type { JsonObject } from "../support/json.js";
+import type { CallIds, CallRecord } from "./call.js";
 import type { TextCounts } from "./signals.js";
-import type { Billing, CallIds, CallRecord, Usage } from "./types.js";
+import type { Billing, Usage } from "./usage.js";
 
 // The layout is described in docs/formats.md. Lists keep a million-turn trace small, and may only grow at the end.
 

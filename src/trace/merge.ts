@@ -1,10 +1,10 @@
 import { group } from "d3-array";
 import { at, compareText } from "../support/collections.js";
 import { hashKey } from "../support/hash.js";
+import type { CallOutline } from "./call.js";
 import { splitReusedIds } from "./chains.js";
 import { withoutCopies } from "./copies.js";
 import { inSessionOrder } from "./turn-order.js";
-import type { CallOutline } from "./types.js";
 
 const runOf = (record: CallOutline): string =>
   record.run === null ? record.session : `${record.session}\u0000${record.run}${record.history?.whole ?? ""}`;

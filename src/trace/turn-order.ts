@@ -1,5 +1,6 @@
 import { at, compareText } from "../support/collections.js";
-import type { CallOutline, Turn } from "./types.js";
+import type { CallOutline } from "./call.js";
+import type { Turn } from "./types.js";
 
 const byTime = (a: CallOutline, b: CallOutline): number =>
   (a.time ?? 0) - (b.time ?? 0) || a.prompt.messages - b.prompt.messages || compareText(a.key, b.key);

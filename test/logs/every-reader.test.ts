@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { LOG_FORMATS } from "../../src/trace/types.js";
+import { LOG_FORMATS } from "../../src/trace/call.js";
 import { folderWith } from "../helpers/files.js";
 import { read } from "../helpers/runs.js";
 import { type Builder, scripts } from "./script.js";

@@ -6,7 +6,8 @@ import { findFiles } from "../../src/logs/files/find.js";
 import { readPiece, unread } from "../../src/logs/files/piece.js";
 import { readFile } from "../../src/logs/files/read-file.js";
 import { spilledParts } from "../../src/logs/spill/parts.js";
-import { planSpill, spillOf } from "../../src/logs/spill/spill.js";
+import { planSpill } from "../../src/logs/spill/plan.js";
+import { spillOf } from "../../src/logs/spill/spill.js";
 import { TokenCounter } from "../../src/signals/tokens.js";
 import { encodeCall } from "../../src/trace/encode-call.js";
 import { encodeEnd, encodeHeader } from "../../src/trace/file.js";
@@ -66,6 +67,8 @@ describe("a file that is read in pieces", { timeout: 60_000 }, () => {
     }
     const pieces = { bytesFor: () => 4000, headBytes: 4000, of };
     const result = await readFile(findFiles([path])[0], () => {}, spillOf(plan), pieces);
+    spillOf(plan).take(result);
+    spillOf(plan).flush();
     const back = [];
     for await (const part of spilledParts(plan.folder, [result]))
       back.push(...part.flatMap((own) => own.calls));

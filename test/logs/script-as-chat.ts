@@ -1,4 +1,4 @@
-import { promptTokensOf } from "../../src/trace/types.js";
+import { promptTokensOf } from "../../src/trace/usage.js";
 import type { Script, ScriptTurn } from "./script.js";
 
 // A script's parts as Chat Completions writes them, which several formats embed.

@@ -1,5 +1,6 @@
 import fc from "fast-check";
-import type { LogFormat, Usage } from "../../src/trace/types.js";
+import type { LogFormat } from "../../src/trace/call.js";
+import type { Usage } from "../../src/trace/usage.js";
 
 /** One call: what was new in its prompt, and its reply. Any prefix of a script's turns is a script too. */
 export interface ScriptTurn {

@@ -1,8 +1,9 @@
 import { greatest, group, max } from "d3-array";
 import { AS_LOGGED } from "../../cost/models.js";
-import type { Reducer } from "../../replay/events.js";
+import type { Reducer, TurnEvent } from "../../replay/events.js";
 import type { RunContext } from "../../run/context.js";
 import { at } from "../../support/collections.js";
+import { Memo } from "../../support/memo.js";
 import type { Row } from "../../tables/findings.js";
 import { RISKS } from "../../tables/risks.js";
 import { fittedUsage } from "../input/fitted-usage.js";
@@ -22,15 +23,20 @@ const NEARLY_AS_GOOD = 0.8;
 
 /** For each change, the lines for the clients whose calls it alters. Empty if it alters none. */
 function linesOf({ trace }: RunContext, calls: LoggedCalls, changes: Change[]): string[][] {
-  const found = changes.map((change) => ({ ...change, lines: new Map<string, string>() }));
+  const found = changes.map(({ scenario, how }) => ({ scenario, how, lines: [] as string[] }));
+  // By client and provider: the changes that have yet to alter a call of theirs.
+  const untouched = new Memo((_format: string) => new Memo((_provider: string) => new Set(found)));
   for (const call of calls) {
     const { format } = at(trace.sessions, call.turn.sessionIndex);
-    const key = `${format} ${call.model.provider}`;
-    for (const { scenario, how, lines } of found)
-      if (!lines.has(key) && scenario.touches(call))
-        lines.set(key, typeof how === "string" ? how : lineFor(format, how(call)));
+    const waiting = untouched.get(format).get(call.model.provider);
+    for (const change of waiting) {
+      const { scenario, how, lines } = change;
+      if (!scenario.touches(call)) continue;
+      lines.push(typeof how === "string" ? how : lineFor(format, how(call)));
+      waiting.delete(change);
+    }
   }
-  return found.map(({ lines }) => [...new Set(lines.values())]);
+  return found.map(({ lines }) => [...new Set(lines)]);
 }
 
 /** The mildest first, and of each family one: a large saving does not make a risk small. */
@@ -45,6 +51,21 @@ function recommend(rows: ChangeRow[], refuted: Set<string>): void {
   });
   choices.sort((a, b) => RISKS.indexOf(a.risk) - RISKS.indexOf(b.risk) || b.saving_usd - a.saving_usd);
   for (const row of choices.slice(0, RECOMMENDED)) row.recommended = true;
+}
+
+/** The spend on the calls that a change moves to a smaller model. */
+class MovedDown implements Reducer {
+  cost = 0;
+  private readonly kept: string | undefined;
+
+  constructor({ how, pairs }: Change) {
+    this.kept = typeof how === "string" ? pairs?.[0]?.strong : undefined;
+  }
+
+  add({ model, input, output }: TurnEvent): void {
+    // A call that stays keeps the model as logged.
+    if (model.whatIf !== AS_LOGGED && model.name !== this.kept) this.cost += input + output;
+  }
 }
 
 export interface Applicable {
@@ -62,18 +83,17 @@ export function applicableChanges(
 ): Applicable {
   const piloted = fittedUsage(context)?.complete ?? false;
   const allLines = linesOf(context, calls, possible);
-  const found = possible.flatMap((change, index) => {
+  const tried = possible.flatMap((change, index) => {
     const lines = at(allLines, index);
-    if (lines.length === 0) return [];
-    const kept = typeof change.how === "string" ? change.pairs?.[0]?.strong : undefined;
-    let moved = 0;
-    const movedDown: Reducer = {
-      add({ model, input, output }) {
-        // A call that stays keeps the model as logged.
-        if (model.whatIf !== AS_LOGGED && model.name !== kept) moved += input + output;
-      },
-    };
-    savings.costsUnder([change], change.risk.endsWith("model") ? [movedDown] : []);
+    return lines.length === 0 ? [] : { change, lines, movedDown: new MovedDown(change) };
+  });
+  savings.replay(
+    tried.map(({ change, movedDown }) => ({
+      changes: [change],
+      also: change.risk.endsWith("model") ? [movedDown] : [],
+    })),
+  );
+  const found = tried.map(({ change, lines, movedDown: { cost: moved } }) => {
     const { changes: _, ...saving } = savings.rowOf([change]);
     const row: ChangeRow = {
       change: change.name,

@@ -1,4 +1,4 @@
-import type { LogFormat } from "../../trace/types.js";
+import type { LogFormat } from "../../trace/call.js";
 
 /** A setting, as each client takes it. `other` is for every client that is not listed. */
 export type How = Partial<Record<LogFormat, string>> & { other: string };

@@ -130,7 +130,7 @@ export async function runAdvise(context: RunContext, options: AdviseOptions): Pr
         changes: rows,
         ...(target && { target: [target] }),
         ...(options.combinations && { combinations: combinationRows(savings, useful) }),
-        ...costliestSessions(context, calls, spend),
+        ...costliestSessions(context, spend),
       },
       notes: {
         changes: [

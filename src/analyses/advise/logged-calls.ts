@@ -1,11 +1,12 @@
-import { AS_LOGGED, type Model } from "../../cost/models.js";
+import { asLogged, type Model } from "../../cost/models.js";
 import { billAt, PER_MILLION, type Rates, writeCost } from "../../cost/rates.js";
 import type { Reducer, TurnEvent } from "../../replay/events.js";
 import type { Call } from "../../replay/scenarios/scenario.js";
 import type { RunContext } from "../../run/context.js";
-import { entryOf } from "../../support/collections.js";
+import { Memo } from "../../support/memo.js";
 import { censusOf } from "../../trace/census.js";
-import { promptTokensOf, type Turn, type Usage } from "../../trace/types.js";
+import type { Turn } from "../../trace/types.js";
+import { promptTokensOf, type Usage } from "../../trace/usage.js";
 
 /** The calls that can be priced, session by session. */
 export interface LoggedCalls extends Iterable<Call> {
@@ -13,18 +14,21 @@ export interface LoggedCalls extends Iterable<Call> {
   billed: boolean;
 }
 
-export function loggedCalls({ trace, pricing, settings }: RunContext): LoggedCalls {
+/** Of the given turns, or else of all. */
+export function loggedCalls(
+  { trace, pricing, settings }: RunContext,
+  turns: Iterable<Turn> = trace.turns,
+): LoggedCalls {
   const billed = censusOf(trace).billed > 0;
-  const unscaled = new Map<Model, Model>();
+  const unscaled = new Memo(asLogged);
   const modelOf = (turn: Turn): Model | null =>
     billed ? pricing.billedModel(turn) : pricing.models.find(turn.model ?? settings.strong);
   return {
     billed,
     *[Symbol.iterator]() {
-      for (const turn of trace.turns) {
+      for (const turn of turns) {
         const priced = modelOf(turn);
-        if (priced !== null)
-          yield { turn, model: entryOf(unscaled, priced, () => ({ ...priced, whatIf: AS_LOGGED })) };
+        if (priced !== null) yield { turn, model: unscaled.get(priced) };
       }
     },
   };

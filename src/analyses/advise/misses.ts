@@ -1,7 +1,7 @@
 import { lifetimeOf } from "../../cost/cache.js";
 import { PER_MILLION, writeCost } from "../../cost/rates.js";
 import type { MissCause } from "../../tables/definitions/advice.js";
-import { promptTokensOf } from "../../trace/types.js";
+import { promptTokensOf } from "../../trace/usage.js";
 import type { BilledCall } from "./logged-calls.js";
 
 export interface Miss {

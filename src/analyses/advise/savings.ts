@@ -4,7 +4,7 @@ import { replayScenarios } from "../../replay/scenario-replay.js";
 import type { Call } from "../../replay/scenarios/scenario.js";
 import type { RunContext } from "../../run/context.js";
 import { Bootstrap, estimate, type Sample } from "../../stats/bootstrap.js";
-import { at, entryOf, ratio } from "../../support/collections.js";
+import { at, ratio } from "../../support/collections.js";
 import { cellsOf } from "../../tables/columns.js";
 import type { Family } from "../../tables/definitions/advice.js";
 import type { Row } from "../../tables/findings.js";
@@ -14,6 +14,8 @@ import type { Change } from "./changes.js";
 
 // With fewer, a bootstrap's intervals are far too narrow.
 export const FEWEST_SESSIONS = 5;
+
+const SETS_A_PASS = 12;
 
 // A compacted prompt may fit a smaller model, and the lifetime is that of the model that serves it.
 const ORDER: Family[] = ["compaction", "model", "subagents", "speed", "cache"];
@@ -29,11 +31,18 @@ function sessionFamilies({ sessions }: Trace): number[][] {
 
 export const nameOfSet = (changes: readonly Change[]): string => changes.map(({ name }) => name).join(" + ");
 
+/** A set of changes, and what else folds its events. */
+export interface Trial {
+  changes: readonly Change[];
+  also?: Reducer[];
+}
+
 /** Replays sets of changes, each once, and sets them against the simulated bill so that the simulator's error cancels. */
 export class Savings {
   readonly groups: number[][];
   private readonly bootstrap: Bootstrap;
-  private readonly replayed = new Map<string, Float64Array>();
+  /** Sums only: there can be hundreds of sets, each with a cost for every session. */
+  private readonly replayed = new Map<string, Sample<{ cost: number }>>();
   private readonly bill: Sample<{ cost: number }>;
 
   /** `also` folds the simulated bill's events too. */
@@ -42,21 +51,22 @@ export class Savings {
     private readonly calls: Iterable<Call>,
     also: Reducer[],
   ) {
-    const costs = this.costsUnder([], also);
+    const costs = at(this.sessionCosts([{ changes: [], also }]), 0);
     this.groups = sessionFamilies(context.trace).filter((family) =>
       family.some((index) => at(costs, index) > 0),
     );
     this.bootstrap = new Bootstrap(this.groups, context.settings.seed);
     this.bill = this.sampleOf(costs);
+    this.replayed.set(nameOfSet([]), this.bill);
   }
 
   get simulatedBill(): number {
     return this.bill.whole.cost;
   }
 
-  /** Each session's simulated cost. */
-  costsUnder(changes: readonly Change[], also: Reducer[] = []): Float64Array {
-    return entryOf(this.replayed, nameOfSet(changes), () => {
+  /** Each session's simulated cost under each, in one pass. */
+  sessionCosts(trials: readonly Trial[]): Float64Array[] {
+    const replays = trials.map(({ changes, also = [] }) => {
       const costs = new Float64Array(this.context.trace.sessions.length);
       const bySession: Reducer = {
         add({ turn: { sessionIndex }, input, output }) {
@@ -66,18 +76,29 @@ export class Savings {
       const scenarios = ORDER.flatMap((family) => changes.filter((change) => change.family === family)).map(
         ({ scenario }) => scenario,
       );
-      replayScenarios(this.context, this.calls, scenarios, [bySession, ...also]);
-      return costs;
+      return { scenarios, reducers: [bySession, ...also], costs };
     });
+    replayScenarios(this.context, this.calls, replays);
+    return replays.map(({ costs }) => costs);
   }
 
-  /** A fraction of the simulated bill, without the work of an interval. */
+  /** Those that are not yet known. Together they take far less time than when each is asked for in turn. */
+  replay(trials: readonly Trial[]): void {
+    const unknown = trials.filter(({ changes }) => !this.replayed.has(nameOfSet(changes)));
+    for (let start = 0; start < unknown.length; start += SETS_A_PASS) {
+      const pass = unknown.slice(start, start + SETS_A_PASS);
+      for (const [index, costs] of this.sessionCosts(pass).entries())
+        this.replayed.set(nameOfSet(at(pass, index).changes), this.sampleOf(costs));
+    }
+  }
+
+  /** A fraction of the simulated bill. */
   savingOf(changes: readonly Change[]): number {
-    return 1 - (ratio(sum(this.costsUnder(changes)), this.simulatedBill) ?? 1);
+    return 1 - (ratio(this.sampleUnder(changes).whole.cost, this.simulatedBill) ?? 1);
   }
 
   rowOf(changes: readonly Change[]): Row<"combinations"> {
-    const sample = this.sampleOf(this.costsUnder(changes));
+    const sample = this.sampleUnder(changes);
     const saving = estimate(sample, (pick) =>
       ratio(pick(this.bill).cost - pick(sample).cost, pick(this.bill).cost),
     );
@@ -90,6 +111,11 @@ export class Savings {
       ),
       risk: RISKS.findLast((risk) => changes.some((change) => change.risk === risk)) ?? "none",
     };
+  }
+
+  private sampleUnder(changes: readonly Change[]): Sample<{ cost: number }> {
+    this.replay([{ changes }]);
+    return this.replayed.get(nameOfSet(changes)) as Sample<{ cost: number }>;
   }
 
   private sampleOf(costs: Float64Array): Sample<{ cost: number }> {

@@ -4,7 +4,7 @@ import type { RunContext } from "../../run/context.js";
 import { at } from "../../support/collections.js";
 import type { Row, Tables } from "../../tables/findings.js";
 import { daysIn } from "./days.js";
-import { type BilledCall, billsTo, type LoggedCalls } from "./logged-calls.js";
+import { type BilledCall, billsTo, loggedCalls } from "./logged-calls.js";
 import { missOf } from "./misses.js";
 import { agentOf, projectIn, type Spend } from "./spend.js";
 
@@ -26,16 +26,17 @@ function turnRow(call: BilledCall, last: BilledCall | undefined): Row<"session_t
   };
 }
 
-export function costliestSessions(context: RunContext, calls: LoggedCalls, spend: Spend): Tables {
+export function costliestSessions(context: RunContext, spend: Spend): Tables {
   const ranked = sort(spend.sessions.keys(), (index) => -at(spend.sessions, index).cost)
     .slice(0, SESSIONS_LISTED)
     .filter((index) => at(spend.sessions, index).turns > 0);
   const kept = new Map(ranked.map((index): [number, Row<"session_turns">[]] => [index, []]));
   const days = new Map<number, string>();
   const dayOf = daysIn(context.settings.timezone);
-  function* theirs() {
-    for (const call of calls) if (kept.has(call.turn.sessionIndex)) yield call;
-  }
+  const calls = loggedCalls(
+    context,
+    ranked.flatMap((index) => at(context.trace.sessions, index).turns),
+  );
   let last: BilledCall | undefined;
   const add = (call: BilledCall): void => {
     const { sessionIndex, timed, request } = call.turn;
@@ -44,7 +45,7 @@ export function costliestSessions(context: RunContext, calls: LoggedCalls, spend
     kept.get(sessionIndex)?.push(turnRow(call, last));
     last = call;
   };
-  replayScenarios(context, theirs(), [], [billsTo(context, [{ add }])]);
+  replayScenarios(context, calls, [{ scenarios: [], reducers: [billsTo(context, [{ add }])] }]);
   return {
     costliest_sessions: [...kept].map(([index, rows]) => {
       const [session, totals] = [at(context.trace.sessions, index), at(spend.sessions, index)];

@@ -25,7 +25,11 @@ const inOrderOf = (changes: Change[], set: Change[]): Change[] =>
   changes.filter((change) => set.includes(change));
 
 export function combinationRows(savings: Savings, changes: Change[]): Row<"combinations">[] {
-  return setsOf(changes, [...RISKY, ...HARMLESS]).map((set) => savings.rowOf(inOrderOf(changes, set)));
+  const trials = setsOf(changes, [...RISKY, ...HARMLESS]).map((set) => ({
+    changes: inOrderOf(changes, set),
+  }));
+  savings.replay(trials);
+  return trials.map((trial) => savings.rowOf(trial.changes));
 }
 
 /** Tries the risky changes from the mildest set up, each with the harmless ones that help it most. */
@@ -33,11 +37,9 @@ export function targetRow(savings: Savings, changes: Change[], target: number): 
   const savingOf = (set: Change[]): number => savings.savingOf(set);
   let best: Change[] = [];
   for (const risky of setsOf(changes, RISKY)) {
-    const helped =
-      greatest(
-        setsOf(changes, HARMLESS).map((harmless) => inOrderOf(changes, [...risky, ...harmless])),
-        savingOf,
-      ) ?? risky;
+    const sets = setsOf(changes, HARMLESS).map((harmless) => inOrderOf(changes, [...risky, ...harmless]));
+    savings.replay(sets.map((set) => ({ changes: set })));
+    const helped = greatest(sets, savingOf) ?? risky;
     if (savingOf(helped) > savingOf(best) + ROUNDING) best = helped;
     if (savingOf(best) >= target - ROUNDING) break;
   }

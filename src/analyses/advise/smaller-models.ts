@@ -2,7 +2,7 @@ import { greatest, rollup, sort, sum } from "d3-array";
 import type { Model } from "../../cost/models.js";
 import type { Provider } from "../../cost/settings.js";
 import type { RunContext } from "../../run/context.js";
-import { entryOf } from "../../support/collections.js";
+import { Memo } from "../../support/memo.js";
 import type { Row } from "../../tables/findings.js";
 import type { Pair } from "./evidence.js";
 
@@ -22,7 +22,7 @@ export class SmallerModels {
   readonly main: Model;
   readonly named: boolean;
   private readonly logged: [Model, number][];
-  private readonly known = { cheap: new Map<Model, Model | null>(), middle: new Map<Model, Model | null>() };
+  private readonly known = new Memo((size: Size) => new Memo((model: Model) => this.choose(model, size)));
 
   constructor(
     private readonly context: RunContext,
@@ -42,17 +42,7 @@ export class SmallerModels {
 
   /** Null where there is none, or it would cost no less. */
   below(model: Model, size: Size): Model | null {
-    const known = this.known[size].get(model);
-    if (known !== undefined) return known;
-    return entryOf(this.known[size], model, () => {
-      const other = this.ofSize(model.provider, size);
-      // The user's own choice is tried even where it loses money.
-      return other &&
-        other.family !== model.family &&
-        ((this.named && size === "cheap") || this.listPrice(other) < this.listPrice(model))
-        ? other
-        : null;
-    });
+    return this.known.get(size).get(model);
   }
 
   /** Each logged model that would move, with where to, the costliest first. */
@@ -61,6 +51,13 @@ export class SmallerModels {
       const cheap = this.below(model, size);
       return cheap === null ? [] : { cheap: cheap.name, strong: model.name };
     });
+  }
+
+  private choose(model: Model, size: Size): Model | null {
+    const other = this.ofSize(model.provider, size);
+    if (other === null || other.family === model.family) return null;
+    // The user's own choice is tried even where it loses money.
+    return (this.named && size === "cheap") || this.listPrice(other) < this.listPrice(model) ? other : null;
   }
 
   private listPrice(model: Model): number {

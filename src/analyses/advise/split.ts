@@ -56,12 +56,11 @@ function changesNamed(names: string[], changes: Change[]): Change[] {
 }
 
 function sampleOf(
-  { context, spend, savings }: SplitInputs,
+  { context, spend }: SplitInputs,
   families: number[][],
-  made: Change[],
+  [simulated, changed]: Float64Array[],
   seed: number,
 ) {
-  const [simulated, changed] = [savings.costsUnder([]), savings.costsUnder(made)];
   const firsts = new Set(families.map((family) => family[0]));
   return new Bootstrap(families, seed).sample((indexes) => {
     const work = { newBytes: 0, output: 0, fromUser: 0 };
@@ -76,8 +75,8 @@ function sampleOf(
       sessions: count(indexes, (index) => firsts.has(index)),
       turns: sum(indexes, (index) => at(spend.sessions, index).turns),
       cost: sum(indexes, (index) => at(spend.sessions, index).cost),
-      simulated: sum(indexes, (index) => simulated[index]),
-      changed: sum(indexes, (index) => changed[index]),
+      simulated: sum(indexes, (index) => simulated?.[index]),
+      changed: sum(indexes, (index) => changed?.[index]),
       ...work,
     };
   });
@@ -92,8 +91,9 @@ export function splitFindings(inputs: SplitInputs, split: SplitAt, named: string
     named.length > 0
       ? changesNamed(named, inputs.changes)
       : changesMade(inputs.context.trace.sessions, inputs.calls, inputs.changes, new Set(sides[1].flat()));
+  const costs = inputs.savings.sessionCosts([{ changes: [] }, { changes: made }]);
   const [before, after] = sides.map((families, side) =>
-    sampleOf(inputs, families, made, inputs.context.settings.seed + side),
+    sampleOf(inputs, families, costs, inputs.context.settings.seed + side),
   ) as [Sample<Sums>, Sample<Sums>];
   const enough = sides.every((families) => families.length >= FEWEST_SESSIONS);
   const estimated: (statistic: Parameters<typeof estimate>[1]) => Estimate = (statistic) =>

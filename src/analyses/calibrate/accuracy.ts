@@ -14,11 +14,22 @@ export interface InputCost {
   turns: number;
   billed: number;
   simulated: number;
+  /** Of the same session, on the next model that it called. */
+  next: InputCost | undefined;
 }
+
+const noCost = (session: number, model: Model): InputCost => ({
+  session,
+  model,
+  turns: 0,
+  billed: 0,
+  simulated: 0,
+  next: undefined,
+});
 
 /** The two reducers of an as-logged replay that give the input costs. */
 export class InputCosts {
-  private readonly costs: InputCost[] = [];
+  private readonly firsts: (InputCost | undefined)[];
   readonly billed: Reducer = {
     add: (event) => {
       const cost = this.costOf(event);
@@ -32,21 +43,27 @@ export class InputCosts {
     },
   };
 
-  all(): InputCost[] {
-    return this.costs;
+  constructor(sessions: number) {
+    this.firsts = new Array(sessions);
   }
 
-  /** Events come session by session, so a session's costs are the last ones. */
+  /** Session by session. */
+  all(): InputCost[] {
+    const costs: InputCost[] = [];
+    for (let cost of this.firsts) for (; cost !== undefined; cost = cost.next) costs.push(cost);
+    return costs;
+  }
+
   private costOf({ turn: { sessionIndex: session }, model }: TurnEvent): InputCost {
-    const { costs } = this;
-    for (let index = costs.length - 1; index >= 0 && at(costs, index).session === session; index--)
-      if (at(costs, index).model === model) return at(costs, index);
-    return at(costs, costs.push({ session, model, turns: 0, billed: 0, simulated: 0 }) - 1);
+    this.firsts[session] ??= noCost(session, model);
+    let cost = this.firsts[session];
+    for (; cost.model !== model; cost = cost.next) cost.next ??= noCost(session, model);
+    return cost;
   }
 }
 
 export function inputCostsOf(context: RunContext): InputCost[] {
-  const costs = new InputCosts();
+  const costs = new InputCosts(context.trace.sessions.length);
   replayAsLogged(context, { billed: [costs.billed], simulated: [costs.simulated] });
   return costs.all();
 }

@@ -10,7 +10,8 @@ import { count } from "../../support/collections.js";
 import { InputError } from "../../support/errors.js";
 import { dollars, plural } from "../../support/format.js";
 import { combine, type Findings, type Row } from "../../tables/findings.js";
-import { isHardTurn, type Session, type Trace, type Turn, type TurnRequest } from "../../trace/types.js";
+import { isHardTurn } from "../../trace/label.js";
+import type { Session, Trace, Turn, TurnRequest } from "../../trace/types.js";
 
 export function findSession({ sessions }: Trace, prefix: string): Session {
   const matches = sessions.filter(({ id }) => id.startsWith(prefix));

@@ -2,10 +2,11 @@ import { sum } from "d3-array";
 import { count } from "../../support/collections.js";
 import { isoDay } from "../../support/format.js";
 import type { Row } from "../../tables/findings.js";
+import type { CallOutline } from "../../trace/call.js";
 import type { BilledTokens } from "../../trace/census.js";
 import { censusOf } from "../../trace/census.js";
-import type { CallOutline, Trace } from "../../trace/types.js";
-import { billedTokens } from "../../trace/types.js";
+import type { Trace } from "../../trace/types.js";
+import { billedTokens } from "../../trace/usage.js";
 
 const DAY_MS = 86_400_000;
 

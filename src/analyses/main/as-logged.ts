@@ -1,4 +1,5 @@
-import { replayAsLogged } from "../../replay/as-logged.js";
+import { LoggedReplay } from "../../replay/as-logged.js";
+import type { Reducer } from "../../replay/events.js";
 import { BySession } from "../../replay/reducers/by-session.js";
 import type { RunTotals } from "../../replay/totals.js";
 import type { RunContext } from "../../run/context.js";
@@ -13,13 +14,20 @@ export interface AsLogged {
   inputCosts: InputCost[];
 }
 
-export function asLoggedOn(context: RunContext): AsLogged {
+/** `result` is for when `rider` has had every event of some replay. */
+export function asLoggedOn(context: RunContext): { rider: Reducer; result(): AsLogged } {
   const { sessions } = context.trace;
-  const [billed, simulated, costs] = [new BySession(sessions), new BySession(sessions), new InputCosts()];
-  replayAsLogged(context, { billed: [billed, costs.billed], simulated: [simulated, costs.simulated] });
+  const [billed, simulated] = [new BySession(sessions), new BySession(sessions)];
+  const costs = new InputCosts(sessions.length);
   return {
-    billed: { policy: "as-logged", labelAssisted: false, sessions: billed.sessions },
-    simulated: { policy: SIMULATED_BILL, labelAssisted: false, sessions: simulated.sessions },
-    inputCosts: costs.all(),
+    rider: new LoggedReplay(context, {
+      billed: [billed, costs.billed],
+      simulated: [simulated, costs.simulated],
+    }),
+    result: () => ({
+      billed: { policy: "as-logged", labelAssisted: false, sessions: billed.sessions },
+      simulated: { policy: SIMULATED_BILL, labelAssisted: false, sessions: simulated.sessions },
+      inputCosts: costs.all(),
+    }),
   };
 }

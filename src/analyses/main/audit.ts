@@ -26,6 +26,7 @@ export class Audit {
     this.policies.push(rows);
     return {
       add: ({ audit, turn: { request } }) => {
+        if (audit.length === 0) return;
         for (const { time, session, event, reason, model } of audit) {
           if (rows.length === MOST_ROWS) this.leftOut++;
           else

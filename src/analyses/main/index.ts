@@ -1,5 +1,6 @@
 import { isReviewSample } from "../../labels/kinds.js";
 import type { PolicyDefinition } from "../../policies/definition.js";
+import { cheap, strong } from "../../policies/fixed.js";
 import { oracle } from "../../policies/oracle.js";
 import { replayTotals } from "../../replay/totals.js";
 import type { RunContext } from "../../run/context.js";
@@ -55,6 +56,7 @@ async function qualityFindings(
   context: RunContext,
   resample: Resampler,
   contenders: Contender[],
+  { runOf }: MainFindings,
 ): Promise<Partial<Findings>> {
   const { trace } = context;
   if (qualityOf(trace).of(at(contenders, 0).sample.whole) === null) {
@@ -63,7 +65,7 @@ async function qualityFindings(
       : "Whether a policy beats chance was not measured: that needs --labels, with sessions of both kinds.";
     return { notes: { intervals: [why] } };
   }
-  const rivals = await rivalsOn(context, resample);
+  const rivals = await rivalsOn(context, resample, [runOf(cheap), runOf(strong)]);
   const bound = contenders.some(({ policy }) => policy === oracle.name)
     ? []
     : [{ policy: oracle.name, yardstick: true, sample: resample(await replayTotals(context, oracle)) }];
@@ -101,7 +103,7 @@ export async function runComparison(
       `Each policy less ${baseline?.name ?? settings.baseline}, on the same sessions. Choose another with --baseline.`,
     ],
   };
-  const quality = await qualityFindings(context, resample, contenders);
+  const quality = await qualityFindings(context, resample, contenders, main);
   const gate = await gateFindings(context, main, resample);
   const policies = withSavingIntervals(main.tables.policies ?? [], contenders, bill);
   const evidence = context.source === "logs" ? evidenceFindings(settings.cheap, settings.strong) : {};

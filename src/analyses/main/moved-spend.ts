@@ -7,7 +7,11 @@ export class MovedSpend implements Reducer {
   /** On the turns that also have a bill. */
   comparableCost = 0;
 
-  constructor(private readonly context: RunContext) {}
+  private readonly strongId: string;
+
+  constructor(private readonly context: RunContext) {
+    this.strongId = context.pricing.models.get(context.settings.strong).id;
+  }
 
   add(event: TurnEvent): void {
     if (event.redone !== null) this.addService(event.redone);
@@ -22,8 +26,7 @@ export class MovedSpend implements Reducer {
 
   /** Another snapshot is the same model, unless that snapshot is the strong one. */
   private staysAsLogged({ turn, model }: Service): boolean {
-    const { pricing, settings } = this.context;
-    const logged = turn.model === null ? null : pricing.models.find(turn.model);
-    return logged?.family === model.family && logged.id !== pricing.models.get(settings.strong).id;
+    const logged = turn.model === null ? null : this.context.pricing.models.find(turn.model);
+    return logged?.family === model.family && logged.id !== this.strongId;
   }
 }

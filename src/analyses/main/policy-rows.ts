@@ -7,7 +7,7 @@ import { at, count, ratio } from "../../support/collections.js";
 import { policies } from "../../tables/definitions/policies.js";
 import type { Row } from "../../tables/findings.js";
 import { blankRow } from "../../tables/table.js";
-import type { Label } from "../../trace/types.js";
+import type { Label } from "../../trace/label.js";
 import { periodDays } from "../input/summary.js";
 import { costPer1k, measureQuality, strongShare } from "../quality/metrics.js";
 import { isFlagged, latencyOf, sumsOf } from "../quality/sums.js";

@@ -49,9 +49,11 @@ export async function runMain(
   const runs = new Map<PolicyDefinition, RunTotals>();
   const movedSpend = new Map<RunTotals, MovedSpend>();
   const peaks = new PeakDifficulty(context);
+  const logged = asLoggedOn(context);
   const replays = [...new Set([...standardPolicies(context), ...extra])].map((policy) => {
     const moved = new MovedSpend(context);
-    const reducers = [audit.of(policy.name), moved, ...(policy === cheap ? [peaks] : []), ...more(policy)];
+    const riders = policy === cheap ? [peaks, logged.rider] : [];
+    const reducers = [audit.of(policy.name), moved, ...riders, ...more(policy)];
     return { context, policy, reducers, moved };
   });
   for await (const [run, { policy, moved }] of replayEach(replays)) {
@@ -59,7 +61,7 @@ export async function runMain(
     movedSpend.set(run, moved);
   }
   const runOf = (policy: PolicyDefinition): RunTotals => runs.get(policy) as RunTotals;
-  const asLogged = asLoggedOn(context);
+  const asLogged = logged.result();
   const yardsticks = {
     ...asLogged,
     cheap: runOf(cheap),

@@ -4,7 +4,8 @@ import type { RunContext } from "../../run/context.js";
 import { SIMULATED_BILL } from "../../run/lineup.js";
 import { at } from "../../support/collections.js";
 import type { TurnRow } from "../../tables/definitions/turns.js";
-import { isHardTurn, type Turn } from "../../trace/types.js";
+import { isHardTurn } from "../../trace/label.js";
+import type { Turn } from "../../trace/types.js";
 
 const BILL = "as-logged";
 

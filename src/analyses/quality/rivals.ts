@@ -1,6 +1,5 @@
 import { bisectRight, rollup } from "d3-array";
 import { afterTurn } from "../../policies/after-turn.js";
-import { cheap, strong } from "../../policies/fixed.js";
 import { replayEach } from "../../replay/totals.js";
 import type { RunContext } from "../../run/context.js";
 import { type Estimate, estimate, type Sample } from "../../stats/bootstrap.js";
@@ -10,6 +9,7 @@ import type { Verdict } from "../../tables/definitions/rivals.js";
 import { combine, type Findings, type Row } from "../../tables/findings.js";
 import type { RankingName } from "../../tables/shared-columns.js";
 import type { Trace } from "../../trace/types.js";
+import type { FixedRuns } from "./fixed-runs.js";
 import type { Contender } from "./intervals.js";
 import { costPer1k, type Metric, qualityOf } from "./metrics.js";
 import type { Resampler, Sums } from "./sums.js";
@@ -50,15 +50,19 @@ function turnsToTry({ sessions, turns }: Trace): number[] {
 }
 
 /** A random share of sessions is, on average, a mix of the two fixed policies. So no one draw's luck counts. */
-export async function rivalsOn(context: RunContext, resample: Resampler): Promise<Rivals> {
+export async function rivalsOn(
+  context: RunContext,
+  resample: Resampler,
+  [cheap, strong]: FixedRuns,
+): Promise<Rivals> {
   const between = turnsToTry(context.trace).map((turn) => ({
     context: { ...context, settings: { ...context.settings, ...NO_LIMITS, after_turn: { turn } } },
     policy: afterTurn,
+    reducers: [],
   }));
-  const replays = [{ context, policy: strong }, ...between, { context, policy: cheap }];
-  const samples: Sample<Sums>[] = [];
-  for await (const [run] of replayEach(replays.map((own) => ({ ...own, reducers: [] }))))
-    samples.push(resample(run));
+  const samples = [resample(strong)];
+  for await (const [run] of replayEach(between)) samples.push(resample(run));
+  samples.push(resample(cheap));
   return { random: [at(samples, 0), at(samples, samples.length - 1)], "after-turn": samples };
 }
 

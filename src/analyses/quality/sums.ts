@@ -5,7 +5,7 @@ import type { RunContext } from "../../run/context.js";
 import { Bootstrap, type Sample } from "../../stats/bootstrap.js";
 import { addFields } from "../../stats/sums.js";
 import { at } from "../../support/collections.js";
-import type { Label } from "../../trace/types.js";
+import type { Label } from "../../trace/label.js";
 
 // Labels meet a replay's totals here.
 

@@ -7,7 +7,7 @@ import { examples, plural } from "../../support/format.js";
 import { hashKey } from "../../support/hash.js";
 import { cellsOf } from "../../tables/columns.js";
 import { combine, type Findings, type Row } from "../../tables/findings.js";
-import type { Arm } from "../../trace/types.js";
+import type { Arm } from "../../trace/call.js";
 import { rolloutAnswer, shadowAnswer, VERDICTS } from "./answer.js";
 import { type RootSession, rootSessions } from "./sessions.js";
 import { predictedSaving, shadowRows } from "./simulated.js";

@@ -1,6 +1,8 @@
 import type { RunContext } from "../../run/context.js";
 import { entryOf } from "../../support/collections.js";
-import { type Arm, promptTokensOf, type Session } from "../../trace/types.js";
+import type { Arm } from "../../trace/call.js";
+import type { Session } from "../../trace/types.js";
+import { promptTokensOf } from "../../trace/usage.js";
 
 /** A root session with its subagents: what was put in an arm, and so what is counted. */
 export class RootSession {

@@ -1,15 +1,15 @@
 import { greatest } from "d3-array";
 import type { PolicyDefinition } from "../../policies/definition.js";
 import { escalation } from "../../policies/escalation.js";
-import { cheap, strong } from "../../policies/fixed.js";
 import { oracle } from "../../policies/oracle.js";
-import { type RunTotals, replayEach, replayTotals } from "../../replay/totals.js";
+import { type RunTotals, replayTotals } from "../../replay/totals.js";
 import type { RunContext } from "../../run/context.js";
 import { dollars, plural, withRange } from "../../support/format.js";
 import { cellsOf } from "../../tables/columns.js";
 import { combine, type Findings, type Row } from "../../tables/findings.js";
 import { METRIC_COLUMNS } from "../../tables/shared-columns.js";
 import { whatIfCaveats } from "../input/what-if.js";
+import { fixedRuns } from "../quality/fixed-runs.js";
 import { intervalOf } from "../quality/intervals.js";
 import { costPer1k, qualityOf, strongShare } from "../quality/metrics.js";
 import { resamplerOf } from "../quality/sums.js";
@@ -102,8 +102,7 @@ export async function runSweeps(context: RunContext, sweeps: Swept[]): Promise<F
         ),
       );
   }
-  const ends = [cheap, strong].map((policy) => ({ context, policy, reducers: [] }));
-  for await (const [run] of replayEach(ends)) plot("line", "random", run);
+  for (const run of await fixedRuns(context)) plot("line", "random", run);
   if (curves[0]?.metric) plot("bound", oracle.name, await replayTotals(context, oracle));
   const summaries = parts.flatMap(({ tables }) => tables.sweep_summary ?? []);
   return combine(

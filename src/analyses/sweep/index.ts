@@ -1,12 +1,12 @@
 import { settingLayer } from "../../config/layers.js";
 import { labelKind } from "../../labels/kinds.js";
 import type { PolicyDefinition } from "../../policies/definition.js";
-import { cheap, strong } from "../../policies/fixed.js";
 import type { RunTotals } from "../../replay/totals.js";
-import { replayEach, replayTotals } from "../../replay/totals.js";
+import { replayEach } from "../../replay/totals.js";
 import { type RunContext, varied } from "../../run/context.js";
 import { InputError } from "../../support/errors.js";
 import { combine, type Findings, type Row } from "../../tables/findings.js";
+import { fixedRuns } from "../quality/fixed-runs.js";
 import { qualityOf, strongShare } from "../quality/metrics.js";
 import { outcomeOf } from "../quality/outcome.js";
 import { sumsOf } from "../quality/sums.js";
@@ -45,7 +45,7 @@ function pointOf(run: RunTotals, context: RunContext): Point {
 
 async function summary(context: RunContext, policy: string, points: Point[]): Promise<Partial<Findings>> {
   if (points.some(({ quality }) => Number.isNaN(quality))) return {};
-  const [allCheap, allStrong] = [await replayTotals(context, cheap), await replayTotals(context, strong)];
+  const [allCheap, allStrong] = await fixedRuns(context);
   const row = summaryOf(points, pointOf(allCheap, context), pointOf(allStrong, context));
   const note =
     "APGR is the area under quality against the share of strong turns, from all cheap to all strong. CPT is the share at which quality reaches 50% or 80%, if it does.";

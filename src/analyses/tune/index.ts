@@ -11,6 +11,7 @@ import { at, count } from "../../support/collections.js";
 import { InputError } from "../../support/errors.js";
 import { percent } from "../../support/format.js";
 import { combine, type Findings, type Row } from "../../tables/findings.js";
+import { fixedRuns } from "../quality/fixed-runs.js";
 import {
   type Contender,
   differenceRows,
@@ -109,7 +110,9 @@ export async function runTune(
     differences.push(...baselines.flatMap((baseline) => differenceRows(metricsOf(trace), [tuned], baseline)));
     ({ choices } = heldOut);
   }
-  const compared = labelled ? againstRivals(trace, contenders, await rivalsOn(context, resample)) : combine();
+  const compared = labelled
+    ? againstRivals(trace, contenders, await rivalsOn(context, resample, await fixedRuns(context)))
+    : combine();
   const tuning = contenders.map((tuned, index) =>
     tuningRow(context, tuned, everything.strongCost, compared.tables.comparisons?.[index]),
   );

@@ -1,6 +1,7 @@
+import { Memo } from "../../support/memo.js";
 import type { Model } from "../models.js";
 import { DEFAULT_HIT_RATES, type Provider } from "../settings.js";
-import { byKey, RunningMean } from "./running-mean.js";
+import { RunningMean } from "./running-mean.js";
 
 // How many calls each mean remembers, and how many calls the wider group's mean is worth.
 const PROVIDER_CALLS = [500, 20] as const;
@@ -16,10 +17,10 @@ const TABLE_CALLS = 32;
 export class ModelHistory {
   readonly hits = new RunningMean(...MODEL_CALLS);
   /** By the prompt's power of two: a cache that works in large blocks misses more of a short prompt. */
-  readonly hitsAtSize = byKey<number, RunningMean>(() => new RunningMean(...SIZE_CALLS));
+  readonly hitsAtSize = new Memo<number, RunningMean>(() => new RunningMean(...SIZE_CALLS));
   readonly hitsWhenShorter = new RunningMean(...RARE_CALLS);
   /** By how many times the lifetime had passed, as a power of four. */
-  readonly hitsWhenLate = byKey<number, RunningMean>(() => new RunningMean(...RARE_CALLS));
+  readonly hitsWhenLate = new Memo<number, RunningMean>(() => new RunningMean(...RARE_CALLS));
   readonly written = new RunningMean(RARE_CALLS[0], 0);
   smallestRead = Infinity;
   /** Some call has read from a cache or written to one. */
@@ -48,7 +49,7 @@ export const sessionMisses = (): RunningMean => new RunningMean(...SESSION_CALLS
 
 /** The hit rates of all the models that have been called so far. */
 export class HitRates {
-  private readonly ofProvider = byKey<Provider, RunningMean>(() => new RunningMean(...PROVIDER_CALLS));
+  private readonly ofProvider = new Memo<Provider, RunningMean>(() => new RunningMean(...PROVIDER_CALLS));
   private readonly histories = new Map<string, ModelHistory>();
   private calls = 0;
   private nextTable = 0;
@@ -60,7 +61,7 @@ export class HitRates {
     if (known !== undefined) return known;
     // "other" is many providers.
     const hits =
-      model.provider === "other" ? new RunningMean(...PROVIDER_CALLS) : this.ofProvider(model.provider);
+      model.provider === "other" ? new RunningMean(...PROVIDER_CALLS) : this.ofProvider.get(model.provider);
     const history = new ModelHistory(model, hits);
     this.histories.set(model.id, history);
     return history;

@@ -1,13 +1,14 @@
-import { at, entryOf } from "../../support/collections.js";
+import { Memo } from "../../support/memo.js";
 import { censusOf } from "../../trace/census.js";
-import type { LearnedCache, Learner, Session, Trace, Turn, Usage } from "../../trace/types.js";
+import type { LearnedCache, Learner, Session, Trace, Turn } from "../../trace/types.js";
+import type { Usage } from "../../trace/usage.js";
 import { type CacheEntry, lifetimeOf, readableTokens, reusableTokens } from "../cache.js";
 import { expectedPrefix } from "../expected-cache.js";
 import { type Model, Models } from "../models.js";
 import { DEFAULT_COST_SETTINGS } from "../settings.js";
 import { HitRates, type ModelHistory, sessionMisses } from "./hit-rates.js";
-import { byKey, type RunningMean } from "./running-mean.js";
-import { LastCalls, type PrefixGroup, PrefixGroups, prefixOf } from "./shared-prefix.js";
+import type { RunningMean } from "./running-mean.js";
+import { LastCalls, PrefixGroups, type PrefixMeans, prefixOf } from "./shared-prefix.js";
 
 // One miss, where misses are rare, says little of the rest of its session.
 const LARGEST_MISS = 20;
@@ -15,7 +16,7 @@ const LARGEST_MISS = 20;
 /** One session's calls to one model. */
 interface Thread {
   history: ModelHistory;
-  groups: PrefixGroup[];
+  groups: PrefixMeans;
   lastCalls: LastCalls;
   /** As a multiple of what is usual for the model and the prompt's size. */
   misses: RunningMean;
@@ -25,7 +26,7 @@ interface Thread {
 interface LiveSession {
   /** As its first turn asked. */
   longWrites: boolean;
-  threads: Map<string, Thread>;
+  threads: Thread[];
 }
 
 /**
@@ -36,27 +37,32 @@ class CacheLearner {
   private readonly models = new Models(DEFAULT_COST_SETTINGS);
   private readonly rates = new HitRates();
   private readonly prefixes = new PrefixGroups();
-  private readonly lastCalls = byKey<string, LastCalls>(() => new LastCalls());
-  private readonly sessions = new Map<Session, LiveSession>();
+  private readonly lastCalls = new Memo<string, LastCalls>(() => new LastCalls());
+  private readonly sessions: (LiveSession | undefined)[];
   // Prices play no part here, so a model that has none is given some.
-  private readonly modelOf = byKey<string, Model>(
+  private readonly modelOf = new Memo<string, Model>(
     (name) =>
       this.models.find(name) ??
       new Models({ ...DEFAULT_COST_SETTINGS, models: { [name]: { input: 1, output: 1 } } }).get(name),
   );
 
+  constructor(private readonly traced: readonly Session[]) {
+    this.sessions = new Array(traced.length);
+  }
+
   /** Null for a turn with no bill. */
-  next(session: Session, turn: Turn): LearnedCache | null {
+  next(turn: Turn): LearnedCache | null {
+    const session = this.traced[turn.sessionIndex] as Session;
     const { model, usage, request, longWrites } = turn;
-    const own = entryOf(this.sessions, session, () => ({ longWrites, threads: new Map() }));
-    if (request.turn === session.turnCount) this.sessions.delete(session);
+    const own = this.sessions[turn.sessionIndex] ?? { longWrites, threads: [] };
+    this.sessions[turn.sessionIndex] = request.turn === session.turnCount ? undefined : own;
     return model === null || usage === null ? null : this.learn(session, own, turn, model, usage);
   }
 
   private learn(session: Session, own: LiveSession, turn: Turn, name: string, usage: Usage): LearnedCache {
     const host = usage.billing?.host;
     const hosted = host === undefined ? null : this.models.findOn(name, host);
-    const thread = this.threadOf(session, own, hosted ?? this.modelOf(name));
+    const thread = this.threadOf(session, own, hosted ?? this.modelOf.get(name));
     const learned = this.predict(thread, turn);
     if (!turn.uncached) this.observe(thread, turn, usage, learned, session);
     const { promptTokens, time } = turn.request;
@@ -71,24 +77,27 @@ class CacheLearner {
   }
 
   private threadOf(session: Session, own: LiveSession, model: Model): Thread {
-    return entryOf(own.threads, model.id, () => ({
+    for (const thread of own.threads) if (thread.history.model.id === model.id) return thread;
+    const thread = {
       history: this.rates.of(model),
       groups: this.prefixes.of(session, own.longWrites, model.id),
-      lastCalls: this.lastCalls(`${session.format} ${model.id}`),
+      lastCalls: this.lastCalls.get(`${session.format} ${model.id}`),
       misses: sessionMisses(),
       entry: null,
-    }));
+    };
+    own.threads.push(thread);
+    return thread;
   }
 
   private predict(thread: Thread, turn: Turn): LearnedCache {
     const { history, groups } = thread;
     const { model } = history;
-    const idlePrefix = prefixOf(groups, "idle");
+    const idlePrefix = prefixOf(groups.idle);
     return {
       model: model.id,
       provider: model.provider,
       idleMs: thread.lastCalls.idleBefore(turn),
-      busyPrefix: prefixOf(groups, "busy") ?? (idlePrefix || null),
+      busyPrefix: prefixOf(groups.busy) ?? (idlePrefix || null),
       idlePrefix,
       hitRate: 1 - usualMiss(history, turn) * thread.misses.given(1),
       shorterHitRate: history.hitsWhenShorter.given(0),
@@ -118,7 +127,7 @@ class CacheLearner {
       // More than the session opened with is its own history, which outlived the lifetime or the compaction.
       if (cacheRead > session.openingTokens) return;
       const when = learned.idleMs <= lifetimeOf(turn.longWrites, cache) ? "busy" : "idle";
-      for (const group of thread.groups) group[when].add(cacheRead);
+      for (const mean of thread.groups[when]) mean.add(cacheRead);
       return;
     }
     const prefix = expectedPrefix(learned, turn, session, cache);
@@ -132,7 +141,7 @@ class CacheLearner {
     else {
       const usual = usualMiss(history, turn);
       if (usual > 0) thread.misses.add(Math.min((1 - rate) / usual, LARGEST_MISS), usual * tokens);
-      history.hitsAtSize(sizeOf(turn)).add(rate, tokens);
+      history.hitsAtSize.get(sizeOf(turn)).add(rate, tokens);
       this.rates.add(history, rate, tokens);
     }
   }
@@ -141,7 +150,7 @@ class CacheLearner {
 const sizeOf = (turn: Turn): number => Math.clz32(turn.request.promptTokens);
 
 const usualMiss = (history: ModelHistory, turn: Turn): number =>
-  1 - history.hitsAtSize(sizeOf(turn)).given(history.rate);
+  1 - history.hitsAtSize.get(sizeOf(turn)).given(history.rate);
 
 function isLate({ entry, history }: Thread, { timed, request }: Turn): boolean {
   return timed && entry !== null && request.time - entry.time > lifetimeOf(entry.long, history.model.cache);
@@ -152,7 +161,7 @@ function lateHitsOf(thread: Thread, turn: Turn): RunningMean | null {
   const { entry, history } = thread;
   if (entry === null || history.model.provider === "anthropic" || !isLate(thread, turn)) return null;
   const lifetimes = (turn.request.time - entry.time) / history.model.cache.lifetimeMs;
-  return history.hitsWhenLate(Math.floor(Math.log2(lifetimes) / 2));
+  return history.hitsWhenLate.get(Math.floor(Math.log2(lifetimes) / 2));
 }
 
 function hasLearned({ turns }: Trace): boolean {
@@ -165,8 +174,8 @@ function hasLearned({ turns }: Trace): boolean {
 export function learnCache(trace: Trace): void {
   if (censusOf(trace).billed === 0) return;
   const start = (): Learner => {
-    const learner = new CacheLearner();
-    return (turn) => learner.next(at(trace.sessions, turn.sessionIndex), turn);
+    const learner = new CacheLearner(trace.sessions);
+    return (turn) => learner.next(turn);
   };
   if (trace.stored) trace.stored.learnWith(start);
   else if (!hasLearned(trace)) {

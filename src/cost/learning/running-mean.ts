@@ -1,5 +1,3 @@
-import { entryOf } from "../../support/collections.js";
-
 /** A weighted mean that forgets, and that leans on a wider group's mean while it has seen little. */
 export class RunningMean {
   private total = 0;
@@ -29,10 +27,4 @@ export class RunningMean {
     const own = this.total / this.weight;
     return prior === null ? own : own + ((prior - own) * this.priorCalls) / (this.calls + this.priorCalls);
   }
-}
-
-/** A value for each key, made when it is first asked for. */
-export function byKey<Key, Value>(create: (key: Key) => Value): (key: Key) => Value {
-  const values = new Map<Key, Value>();
-  return (key) => values.get(key) ?? entryOf(values, key, () => create(key));
 }

@@ -1,41 +1,36 @@
+import { Memo } from "../../support/memo.js";
 import type { Session, Turn } from "../../trace/types.js";
-import { byKey, RunningMean } from "./running-mean.js";
+import { RunningMean } from "./running-mean.js";
 
 // A prefix changes with each release of the client, so the latest call counts most.
 const MEMORY_CALLS = 1.3;
 const PRIOR_CALLS = 0.2;
 
 /** What calls read with no cache of their own: soon after another session's call, and after a lifetime with none. */
-export interface PrefixGroup {
-  busy: RunningMean;
-  idle: RunningMean;
-}
+export type PrefixMeans = Record<"busy" | "idle", RunningMean[]>;
 
-const newGroup = (): PrefixGroup => ({
-  busy: new RunningMean(MEMORY_CALLS, PRIOR_CALLS),
-  idle: new RunningMean(MEMORY_CALLS, PRIOR_CALLS),
-});
+const newMean = (): RunningMean => new RunningMean(MEMORY_CALLS, PRIOR_CALLS);
 
 /** Groups of sessions that are likely to open alike. */
 export class PrefixGroups {
-  private readonly group = byKey<string, PrefixGroup>(newGroup);
+  private readonly groups = new Memo((_name: string) => ({ busy: newMean(), idle: newMean() }));
+  private readonly means = new Memo((alike: string): PrefixMeans => {
+    const traits: unknown[] = JSON.parse(alike);
+    const groups = [3, 4, 5, 6].map((length) => this.groups.get(JSON.stringify(traits.slice(0, length))));
+    return { busy: groups.map(({ busy }) => busy), idle: groups.map(({ idle }) => idle) };
+  });
 
   /** Widest first. Openings of very different sizes have different system prompts. */
-  of(
-    { format, subagent, project, openingTokens }: Session,
-    longWrites: boolean,
-    model: string,
-  ): PrefixGroup[] {
+  of({ format, subagent, project, openingTokens }: Session, longWrites: boolean, model: string): PrefixMeans {
     const size = Math.floor(Math.log2(openingTokens + 1));
-    const alike = [format, subagent, size, longWrites, model, project];
-    return [3, 4, 5, 6].map((length) => this.group(JSON.stringify(alike.slice(0, length))));
+    return this.means.get(JSON.stringify([format, subagent, size, longWrites, model, project]));
   }
 }
 
 /** Null until one of the groups has had such a call. */
-export function prefixOf(groups: PrefixGroup[], when: keyof PrefixGroup): number | null {
+export function prefixOf(means: RunningMean[]): number | null {
   let tokens: number | null = null;
-  for (const group of groups) tokens = group[when].given(tokens);
+  for (const mean of means) tokens = mean.given(tokens);
   return tokens;
 }
 

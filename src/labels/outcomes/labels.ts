@@ -1,7 +1,8 @@
 import { mean, rollup } from "d3-array";
 import { InputError } from "../../support/errors.js";
 import { plural } from "../../support/format.js";
-import type { Label, Session, Trace } from "../../trace/types.js";
+import type { Label } from "../../trace/label.js";
+import type { Session, Trace } from "../../trace/types.js";
 import { joinSessions, modelNamed } from "./join.js";
 import type { Outcome } from "./types.js";
 

@@ -1,6 +1,6 @@
 import { ByteReader, ByteWriter } from "../../trace/disk/bytes.js";
 import { readCalls, writeCalls } from "../../trace/disk/packed-calls.js";
-import type { FileResult } from "../files/collector.js";
+import type { FileResult } from "../files/result.js";
 
 // An entry is loaded whole, so it must fit in memory beside the calls already read.
 const MOST_RECORDS = 200_000;

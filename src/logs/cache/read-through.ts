@@ -1,7 +1,8 @@
 import { at } from "../../support/collections.js";
-import type { FileResult } from "../files/collector.js";
 import type { LogFile } from "../files/find.js";
-import { type SpillPlan, spillOf } from "../spill/spill.js";
+import type { FileResult } from "../files/result.js";
+import { isDue, type SpillPlan } from "../spill/plan.js";
+import { spillOf } from "../spill/spill.js";
 import { type CallForm, type CallIn, TO_FORM } from "../threads/call-forms.js";
 import { evict, readEntry } from "./folder.js";
 import { unpackResult } from "./packed-result.js";
@@ -21,14 +22,12 @@ function recall<Form extends CallForm>(
   const entry = slot && readEntry(slot);
   if (entry === undefined) return undefined;
   const { result, lines } = unpackResult(entry, path);
-  const { calls, spans } = result;
-  const records = calls.length + spans.length;
-  if (spill && records > 0 && spillOf(spill).isDue(records)) {
-    const spilled = [spillOf(spill).write(calls, spans)];
-    return { ...result, calls: [], spans: [], spilled, spilledCalls: calls.length };
-  }
+  if (spill && isDue(spill, result.calls.length + result.spans.length)) spillOf(spill).take(result);
   const known = form === "encoded" ? lines() : [];
-  return { ...result, calls: calls.map((call, index) => TO_FORM[form](call, known[index] || undefined)) };
+  return {
+    ...result,
+    calls: result.calls.map((call, index) => TO_FORM[form](call, known[index] || undefined)),
+  };
 }
 
 /** What each file gives, in order: from the cache in the folder `cache` where it can be, and otherwise by reading. */

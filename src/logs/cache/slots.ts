@@ -1,8 +1,8 @@
 import { type BigIntStats, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { STDIN } from "../files/chunks.js";
-import type { FileResult } from "../files/collector.js";
 import type { LogFile } from "../files/find.js";
+import type { FileResult } from "../files/result.js";
 import { isOpenCodeStore } from "../opencode/read-store.js";
 import type { CallForm, CallIn } from "../threads/call-forms.js";
 import { entryPath, type Slot, unlessDiskFails, writeEntry } from "./folder.js";

@@ -3,57 +3,17 @@ import { TokenCounter } from "../../signals/tokens.js";
 import { entryOf } from "../../support/collections.js";
 import { BadRecord } from "../../support/errors.js";
 import { hashKey } from "../../support/hash.js";
-import type { SpanLink } from "../../trace/span-links.js";
-import type { CallRecord } from "../../trace/types.js";
-import type { Delegation, FileReader, Reader, Sink } from "../reader.js";
+import { checkRoom } from "../check-room.js";
+import type { FileReader, Reader, Sink } from "../reader.js";
+import { isDue } from "../spill/plan.js";
 import type { Spill } from "../spill/spill.js";
-import { checkRoom } from "../spill/spill.js";
 import { asTime } from "../time.js";
 import { type Claim, Claims } from "./claim.js";
 import { LINES_REPORTED } from "./lines-reported.js";
+import { addPiece, addSkippedEarlier, addWarning, emptyResult, type FileResult } from "./result.js";
 
 // Records are counted, and spilled, this many at a time.
 const BATCH_RECORDS = 2000;
-
-export interface FileResult<Call = CallRecord> {
-  path: string;
-  /** Some record was of a known format. */
-  isLog: boolean;
-  /** Why an entry of a folder was skipped whole, with its path. */
-  fault?: string;
-  calls: Call[];
-  spans: SpanLink[];
-  /** The batches that went to disk, before those calls and spans, and how many calls they hold. */
-  spilled: number[];
-  spilledCalls: number;
-  /** The first skipped lines, and how many there are in all. */
-  skipped: { line: number; cause: string }[];
-  skippedLines: number;
-  /** Skipped lines by a key for their file, so that overlapping shards count them once. A trace has its logs' keys. */
-  skippedByKey: Map<string, number>;
-  unbilled: number;
-  delegations: Delegation[];
-  /** What its readers warned of, and how often. */
-  warnings: Map<string, number>;
-  /** What a trace holds. Null for a log, which gives every signal. */
-  signals: readonly string[] | null;
-}
-
-export const emptyResult = (path: string): FileResult => ({
-  path,
-  isLog: false,
-  calls: [],
-  spans: [],
-  spilled: [],
-  spilledCalls: 0,
-  skipped: [],
-  skippedLines: 0,
-  skippedByKey: new Map(),
-  unbilled: 0,
-  delegations: [],
-  warnings: new Map(),
-  signals: null,
-});
 
 /** What a piece takes for granted of the lines before it. */
 export interface Context {
@@ -112,13 +72,12 @@ export class FileCollector {
         if (++this.uncounted >= BATCH_RECORDS) this.offerSpill();
       },
       unbilled: () => result.unbilled++,
-      warn: (message) => result.warnings.set(message, (result.warnings.get(message) ?? 0) + 1),
+      warn: (message) => addWarning(result, message),
       delegated: (delegation) => result.delegations.push(delegation),
       holds: (signals) => {
         result.signals = signals.filter((group) => result.signals?.includes(group) ?? true);
       },
-      skippedEarlier: (key, lines) =>
-        result.skippedByKey.set(key, Math.max(lines, result.skippedByKey.get(key) ?? 0)),
+      skippedEarlier: (key, lines) => addSkippedEarlier(result, key, lines),
     };
   }
 
@@ -170,25 +129,15 @@ export class FileCollector {
 
   /** Takes in the piece that starts at this line. If it gives false, the piece's lines are yet to be read. */
   join(piece: PieceResult, { format, firm }: Context, firstLine: number): boolean {
-    const { result, sink } = this;
     const own = piece.result;
     if (format !== this.lastFormat || firm.length !== this.claims.firm.size) return false;
     if (this.current?.join?.(piece.note) === false) return false;
-    if (own.spilled.length > 0) this.writeSpill(false);
+    if (own.spilled.length > 0) this.writeSpill();
     this.firstSpilledKey ??= piece.firstSpilledKey;
     this.firmRecords += piece.firmRecords;
-    for (const batch of own.spilled) result.spilled.push(batch);
-    for (const call of own.calls) result.calls.push(call);
-    for (const link of own.spans) result.spans.push(link);
-    for (const delegation of own.delegations) sink.delegated(delegation);
-    for (const [key, lines] of own.skippedByKey) sink.skippedEarlier(key, lines);
-    for (const [message, times] of own.warnings)
-      result.warnings.set(message, (result.warnings.get(message) ?? 0) + times);
     for (const [index, { line, cause }] of own.skipped.entries())
       this.skip(firstLine + line - 1, cause, Buffer.from(piece.skippedTexts[index] ?? "", "latin1"));
-    result.skippedLines += own.skippedLines - own.skipped.length;
-    result.spilledCalls += own.spilledCalls;
-    result.unbilled += own.unbilled;
+    addPiece(this.result, own);
     return true;
   }
 
@@ -196,24 +145,26 @@ export class FileCollector {
     return !this.claims.firm.has(format) && (this.weakLines.get(format)?.length ?? 0) < BATCH_RECORDS;
   }
 
-  protected offerSpill(ended = false): void {
+  protected offerSpill(): void {
+    if (this.countRecords()) this.writeSpill();
+  }
+
+  /** Says whether records now go to disk. */
+  private countRecords(): boolean {
     const more = this.uncounted;
     this.uncounted = 0;
-    if (this.spill?.isDue(more)) this.writeSpill(ended);
-    else if (this.spill === undefined) checkRoom();
+    if (this.spill === undefined) checkRoom();
+    return this.spill !== undefined && isDue(this.spill.plan, more);
   }
 
   /** A call that may yet be dropped as a stray is held back. */
-  private writeSpill(ended: boolean): void {
-    const { result, spill, weakLines } = this;
-    if (spill === undefined || result.calls.length + result.spans.length === 0) return;
-    const isHeld = ({ format }: CallRecord): boolean =>
-      !ended && weakLines.has(format) && this.mayBeStray(format);
-    const calls = result.calls.filter((call) => !isHeld(call));
+  private writeSpill(): void {
+    const { result } = this;
+    const held = [...this.weakLines.keys()].filter((format) => this.mayBeStray(format));
+    const calls = result.calls.filter(({ format }) => !held.includes(format));
+    result.calls = result.calls.filter(({ format }) => held.includes(format));
     this.firstSpilledKey ??= calls[0]?.key;
-    result.spilled.push(spill.write(calls, result.spans.splice(0)));
-    result.spilledCalls += calls.length;
-    result.calls = result.calls.filter(isHeld);
+    this.spill?.take(result, calls);
   }
 
   /** A few weak records among the firm ones of another format are not a log of their own. */
@@ -238,7 +189,8 @@ export class FileCollector {
         result.skippedLines,
       );
     }
-    this.offerSpill(true);
+    // The last batch is left to the caller, who may first want it for the cache.
+    this.countRecords();
     return result;
   }
 }

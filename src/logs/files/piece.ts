@@ -2,7 +2,8 @@ import type { TokenCounter } from "../../signals/tokens.js";
 import { InputError } from "../../support/errors.js";
 import { READERS_BY_NAME } from "../formats/index.js";
 import { type FileReader, OutOfTurn, type PieceReader } from "../reader.js";
-import { type Spill, SpillError } from "../spill/spill.js";
+import { SpillError } from "../spill/plan.js";
+import type { Spill } from "../spill/spill.js";
 import { fileChunks } from "./chunks.js";
 import type { Claim } from "./claim.js";
 import { type Context, FileCollector, type PieceResult } from "./collector.js";
@@ -63,7 +64,7 @@ class PieceCollector extends FileCollector {
 
   found(): PieceResult {
     if (this.claims.firm.size !== this.assumed.firm.length) throw new OutOfTurn();
-    this.offerSpill(true);
+    this.offerSpill();
     const { result, firmRecords, firstSpilledKey, skippedTexts } = this;
     return { result, note: this.reader.note?.(), firmRecords, firstSpilledKey, skippedTexts };
   }

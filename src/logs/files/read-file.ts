@@ -1,12 +1,14 @@
 import { causeOf, InputError } from "../../support/errors.js";
 import { isOpenCodeStore, readOpenCodeStore } from "../opencode/read-store.js";
-import { type Spill, SpillError } from "../spill/spill.js";
+import { SpillError } from "../spill/plan.js";
+import type { Spill } from "../spill/spill.js";
 import { chunksOf } from "./chunks.js";
-import { emptyResult, FileCollector, type FileResult } from "./collector.js";
+import { FileCollector } from "./collector.js";
 import { Feed } from "./feed.js";
 import type { LogFile } from "./find.js";
 import { isBinary } from "./noise.js";
 import { isPlain, type Pieces, readInPieces } from "./read-in-pieces.js";
+import { emptyResult, type FileResult } from "./result.js";
 import { LimitError } from "./split.js";
 
 async function collect(

@@ -4,7 +4,7 @@ import type { AssistantMessage, ToolMessage } from "../../messages/types.js";
 import { BadRecord } from "../../support/errors.js";
 import { asCount, asId, asObject, asObjects, asText, type JsonObject } from "../../support/json.js";
 import { atifCallKey, atifRun, atifSession } from "../../trace/atif-ids.js";
-import { promptTokensOf, type Usage, withBilling } from "../../trace/types.js";
+import { promptTokensOf, type Usage, withBilling } from "../../trace/usage.js";
 import { Conversation, type ConversationStart, TEXT_CALL_ID } from "../conversation.js";
 import { checkTotal, dollars } from "../own-totals.js";
 import { projectOf } from "../project.js";

@@ -1,6 +1,7 @@
 import { hashKey } from "../../support/hash.js";
 import { asObjects, type JsonObject } from "../../support/json.js";
-import { type CallRecord, promptTokensOf, type Usage } from "../../trace/types.js";
+import type { CallRecord } from "../../trace/call.js";
+import { promptTokensOf, type Usage } from "../../trace/usage.js";
 import type { CallEnd } from "../conversation.js";
 import { DiskMap } from "../state/disk-map.js";
 import { HeldCalls } from "../state/held-calls.js";

@@ -2,7 +2,7 @@ import { inclusiveUsage } from "../../messages/content.js";
 import { responseItem } from "../../messages/responses.js";
 import { hashKey } from "../../support/hash.js";
 import { asCount, asId, asObject, asText, isObject, type JsonObject } from "../../support/json.js";
-import { type Usage, withBilling } from "../../trace/types.js";
+import { type Usage, withBilling } from "../../trace/usage.js";
 import { Conversation, type ConversationStart } from "../conversation.js";
 import { checkTotal } from "../own-totals.js";
 import { projectOf } from "../project.js";

@@ -3,7 +3,7 @@ import { roleOf, roleWarnings } from "../../messages/roles.js";
 import { BadRecord } from "../../support/errors.js";
 import { hashKey } from "../../support/hash.js";
 import { asId, asObject, asObjects, type JsonObject } from "../../support/json.js";
-import { promptTokensOf, type Usage } from "../../trace/types.js";
+import { promptTokensOf, type Usage } from "../../trace/usage.js";
 import { Conversation } from "../conversation.js";
 import type { Reader, Sink } from "../reader.js";
 import { KeyTable } from "../state/key-table.js";

@@ -4,7 +4,7 @@ import type { ToolCall, ToolMessage } from "../../messages/types.js";
 import { BadRecord } from "../../support/errors.js";
 import { hashKey } from "../../support/hash.js";
 import { asCount, asId, asObject, asObjects, asText, isObject, type JsonObject } from "../../support/json.js";
-import type { Usage } from "../../trace/types.js";
+import type { Usage } from "../../trace/usage.js";
 import { addReply, checkCallTotal, totalOf } from "../billed-reply.js";
 import { Conversation, type ConversationStart } from "../conversation.js";
 import { readEach } from "../read-each.js";

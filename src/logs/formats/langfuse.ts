@@ -7,7 +7,7 @@ import {
   type JsonObject,
   parseEmbedded,
 } from "../../support/json.js";
-import { promptTokensOf, withBilling } from "../../trace/types.js";
+import { promptTokensOf, withBilling } from "../../trace/usage.js";
 import { readEach } from "../read-each.js";
 import type { FileReader, Reader, Sink } from "../reader.js";
 import { contentOf } from "../spans/content.js";

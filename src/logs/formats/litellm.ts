@@ -6,7 +6,7 @@ import type { Prompt, Reply } from "../../messages/types.js";
 import { headerOf, headersOf } from "../../signals/request-identity.js";
 import { fingerprint } from "../../support/hash.js";
 import { asId, asObject, asText, type JsonObject, parseEmbedded } from "../../support/json.js";
-import { withBilling } from "../../trace/types.js";
+import { withBilling } from "../../trace/usage.js";
 import { digesting, folding } from "../digests.js";
 import type { FileReader, Reader, Sink } from "../reader.js";
 import { digestOf, type RequestDigest, unbilled } from "../request-digest.js";

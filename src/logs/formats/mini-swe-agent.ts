@@ -3,7 +3,7 @@ import { responseItem } from "../../messages/responses.js";
 import type { AssistantMessage, Message } from "../../messages/types.js";
 import { hashKey } from "../../support/hash.js";
 import { asId, asObject, asObjects, asText, type JsonObject } from "../../support/json.js";
-import { withBilling } from "../../trace/types.js";
+import { withBilling } from "../../trace/usage.js";
 import { Conversation, TEXT_CALL_ID } from "../conversation.js";
 import { checkTotal, dollars } from "../own-totals.js";
 import type { Reader, Sink } from "../reader.js";

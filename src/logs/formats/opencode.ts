@@ -1,7 +1,7 @@
 import type { ToolCall, ToolMessage } from "../../messages/types.js";
 import { hashKey } from "../../support/hash.js";
 import { asCount, asId, asObject, asObjects, asText, type JsonObject } from "../../support/json.js";
-import { type Usage, withBilling } from "../../trace/types.js";
+import { type Usage, withBilling } from "../../trace/usage.js";
 import { addReply, checkCallTotal, totalOf } from "../billed-reply.js";
 import { Conversation } from "../conversation.js";
 import { infoAndParts, isFlatReply } from "../opencode/flat-messages.js";

@@ -1,6 +1,6 @@
 import { BadRecord } from "../../support/errors.js";
 import { asId } from "../../support/json.js";
-import { promptTokensOf, withBilling } from "../../trace/types.js";
+import { promptTokensOf, withBilling } from "../../trace/usage.js";
 import { readEach } from "../read-each.js";
 import type { FileReader, Reader, Sink } from "../reader.js";
 import { contentOf } from "../spans/content.js";

@@ -2,7 +2,7 @@ import { textOf } from "../../messages/content.js";
 import type { AssistantMessage, ToolMessage } from "../../messages/types.js";
 import { hashKey } from "../../support/hash.js";
 import { asCount, asId, asObject, asObjects, asText, isObject, type JsonObject } from "../../support/json.js";
-import { withBilling } from "../../trace/types.js";
+import { withBilling } from "../../trace/usage.js";
 import { addReply, checkCallTotal } from "../billed-reply.js";
 import { Conversation } from "../conversation.js";
 import { dollars } from "../own-totals.js";

@@ -13,7 +13,8 @@ import {
   type JsonObject,
   parseEmbedded,
 } from "../../support/json.js";
-import { type Label, withBilling } from "../../trace/types.js";
+import type { Label } from "../../trace/label.js";
+import { withBilling } from "../../trace/usage.js";
 import { digesting, folding } from "../digests.js";
 import type { Reader, Sink } from "../reader.js";
 import { digestOf, type RequestDigest, unbilled } from "../request-digest.js";

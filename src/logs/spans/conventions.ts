@@ -1,5 +1,5 @@
 import { asCount, asId, asObject, type JsonObject, parseEmbedded } from "../../support/json.js";
-import type { Billing, Usage } from "../../trace/types.js";
+import type { Billing, Usage } from "../../trace/usage.js";
 import type { Span } from "./emit.js";
 
 // The names that OpenTelemetry's conventions, old and new, OpenInference, OpenLLMetry and the AI SDK give to one thing.

@@ -1,8 +1,9 @@
 import type { AssistantMessage, Prompt } from "../../messages/types.js";
 import { promptSignals, replySignals } from "../../signals/transcript.js";
 import { hashKey } from "../../support/hash.js";
+import type { LogFormat } from "../../trace/call.js";
 import { NO_ASK } from "../../trace/signals.js";
-import { type LogFormat, promptTokensOf, type Usage } from "../../trace/types.js";
+import { promptTokensOf, type Usage } from "../../trace/usage.js";
 import type { Sink } from "../reader.js";
 
 export interface SpanContent {

@@ -1,6 +1,6 @@
 import { sum } from "d3-array";
 import { asObject, type JsonObject, parseEmbedded } from "../../support/json.js";
-import { promptTokensOf, type Usage } from "../../trace/types.js";
+import { promptTokensOf, type Usage } from "../../trace/usage.js";
 import { countOf } from "./conventions.js";
 
 const READ = /^(?:input_(?:\w+_)?)?cache(?:d|_read)(?:_input|_content)?(?:_tokens|_token_count)?$/;

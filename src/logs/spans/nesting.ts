@@ -1,6 +1,6 @@
 import { rollup } from "d3-array";
+import type { CallOutline } from "../../trace/call.js";
 import type { SpanLink } from "../../trace/span-links.js";
-import type { CallOutline } from "../../trace/types.js";
 import { SpanTree } from "./tree.js";
 
 type Placement = Pick<CallOutline, "session" | "subagent" | "parent">;

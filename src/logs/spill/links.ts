@@ -1,5 +1,5 @@
+import type { CallRecord } from "../../trace/call.js";
 import type { SpanLink } from "../../trace/span-links.js";
-import type { CallRecord } from "../../trace/types.js";
 
 /** 52 bits, as digits. Two names with one hash only put more sessions in memory together. */
 export function hashOf(name: string): string {

@@ -36,24 +36,20 @@ async function rootsOf(database: DuckDBConnection, links: string): Promise<[owne
 }
 
 /**
- * Writes the stretches of these batches to a file of lines `family,rank,thread,position,size`. A family is the sessions
- * that are tied together. Its stretches are adjacent, and in the order of `batches`, in which `rank` is the place.
+ * Writes the stretches to a file of lines `family,thread,position,size`. A family is the sessions that are tied together,
+ * and its stretches are adjacent.
  */
-export async function sortStretches(folder: string, batches: readonly number[]): Promise<string> {
+export async function sortStretches(folder: string): Promise<string> {
   const path = (name: string): string => join(folder, name);
-  const list = (name: string, rows: number[][], ...columns: string[]): string => {
-    writeFileSync(path(name), rows.map((row) => `${row}\n`).join(""));
-    return table(path(name), ...columns);
-  };
   await withDuckDb("an input this large", path("sorting"), async (database) => {
     const roots = await rootsOf(database, table(path("links-*"), "link", "owner"));
+    writeFileSync(path("roots"), roots.map((row) => `${row}\n`).join(""));
     await database.run(`
       COPY (
-        SELECT coalesce(root, owner) AS family, rank, thread, start, size
-        FROM ${table(path("stretches-*"), "batch", "owner", "thread", "start", "size")}
-        JOIN ${list("batches", [...batches.entries()], "rank", "batch")} USING (batch)
-        LEFT JOIN ${list("roots", roots, "owner", "root")} USING (owner)
-        ORDER BY family, rank, start
+        SELECT coalesce(root, owner) AS family, thread, start, size
+        FROM ${table(path("stretches-*"), "owner", "thread", "start", "size")}
+        LEFT JOIN ${table(path("roots"), "owner", "root")} USING (owner)
+        ORDER BY family, thread, start
       ) TO ${sqlText(path("sorted"))} (FORMAT csv, HEADER false)`);
   }).catch((error: unknown) => {
     throw error instanceof InputError ? error : noRoom(error);

@@ -1,109 +1,109 @@
 import { appendFileSync, mkdirSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
-import { getHeapStatistics } from "node:v8";
 import { threadId } from "node:worker_threads";
-import { group } from "d3-array";
-import { at, entryOf } from "../../support/collections.js";
-import { InputError } from "../../support/errors.js";
-import { whole } from "../../support/format.js";
+import { entryOf } from "../../support/collections.js";
+import type { CallRecord } from "../../trace/call.js";
 import { ByteWriter } from "../../trace/disk/bytes.js";
-import { writeCalls } from "../../trace/disk/packed-calls.js";
+import { type Shared, writeCalls } from "../../trace/disk/packed-calls.js";
 import { writeRare } from "../../trace/disk/packed-signals.js";
-import { noRoom, temporaryPath } from "../../trace/disk/temporary-file.js";
+import { noRoom } from "../../trace/disk/temporary-file.js";
 import type { SpanLink } from "../../trace/span-links.js";
-import type { CallRecord } from "../../trace/types.js";
+import type { FileResult } from "../files/result.js";
 import { hashOf, linksOfCall, linksOfSpan } from "./links.js";
+import { nextBatch, SpillError, type SpillPlan } from "./plan.js";
 
-const DUCKDB = "@duckdb/node-api";
-const HEAP_BYTES_A_CALL = 1600;
+// A gateway's log interleaves thousands of sessions. The more that is gathered, the longer each one's stretch.
+const GATHERED_BYTES = 8 * 2 ** 20;
 
-/** What every thread of one reading is given. The folder is made only if it is needed. */
-export interface SpillPlan {
-  folder: string;
-  recordsInMemory: number;
-  /** In shared memory: the records that have been read, and the batches written. */
-  counts: Int32Array;
+/** One session's part of a batch, with each call's place in that batch. */
+interface Share {
+  calls: CallRecord[];
+  places: number[];
+  spans?: SpanLink[];
 }
 
-const [RECORDS, BATCHES] = [0, 1];
+/** A session's shares that wait to be written. */
+interface Stretch {
+  owner: string;
+  /** Where each starts and ends among the gathered bytes. */
+  bounds: number[];
+  shared: Shared | undefined;
+}
 
-export const planSpill = (recordsInMemory: number): SpillPlan => ({
-  folder: temporaryPath(),
-  recordsInMemory,
-  counts: new Int32Array(new SharedArrayBuffer(8)),
-});
-
-/** Loads it, since the package can be there without a binary for this machine. */
-function hasDuckDb(): boolean {
-  try {
-    return Boolean(createRequire(import.meta.url)(DUCKDB));
-  } catch {
-    return false;
+function sharesOf(calls: readonly CallRecord[], spans: readonly SpanLink[]): Map<string, Share> {
+  const shares = new Map<string, Share>();
+  const shareOf = (name: string): Share =>
+    entryOf(shares, name, () => ({ calls: [], places: [], spans: undefined }));
+  calls.forEach((call, place) => {
+    const share = shareOf(call.session);
+    share.calls.push(call);
+    share.places.push(place);
+  });
+  for (const span of spans) {
+    const share = shareOf(span.traceId);
+    share.spans ??= [];
+    share.spans.push(span);
   }
-}
-
-/** It ends the run, where another refusal would only skip its file. */
-export class SpillError extends InputError {}
-
-/** For a command that holds every call. */
-export function checkRoom(): void {
-  const { used_heap_size: used, heap_size_limit: limit } = getHeapStatistics();
-  if (used > 0.75 * limit)
-    throw new SpillError(
-      `these logs' calls do not fit in the ${whole(limit / 1e6)} MB that Node has. Use ingest --shard I/N, or give the logs straight to main, advise or sweep, which keep them on disk`,
-    );
+  return shares;
 }
 
 /**
- * Takes one thread's calls out of memory, once all threads together have read too many. A batch is one stretch of
- * bytes for each session, and two lists for DuckDB: the stretches, and the names that may tie sessions together.
+ * Takes one thread's calls out of memory. It writes a stretch of bytes for each session, and two lists for DuckDB: the
+ * stretches, and the names that may tie sessions together.
  */
 export class Spill {
-  private readonly writer = new ByteWriter();
+  private readonly gathered = new ByteWriter();
+  private readonly stretches = new Map<string, Stretch>();
   private written = 0;
-  private canSort: boolean | undefined;
 
-  constructor(private readonly plan: SpillPlan) {}
+  constructor(readonly plan: SpillPlan) {}
 
-  /** Counts more records, and says whether records now go to disk. */
-  isDue(more: number): boolean {
-    const records = Atomics.add(this.plan.counts, RECORDS, more) + more;
-    if (records <= this.plan.recordsInMemory) return false;
-    this.canSort ??= hasDuckDb();
-    const room = Math.floor(getHeapStatistics().heap_size_limit / HEAP_BYTES_A_CALL);
-    if (!this.canSort && records > room)
-      throw new SpillError(
-        `over ${whole(room)} calls do not fit in memory, and sorting them on disk needs the optional package ${DUCKDB}: install it, or narrow the input`,
-      );
-    return this.canSort;
+  /** Moves a file's calls and spans into a batch. */
+  take(result: FileResult, calls: CallRecord[] = result.calls.splice(0)): void {
+    if (calls.length + result.spans.length === 0) return;
+    const { gathered } = this;
+    const batch = nextBatch(this.plan);
+    let links = "";
+    for (const [name, share] of sharesOf(calls, result.spans.splice(0))) {
+      const stretch = entryOf(this.stretches, name, () => ({
+        owner: hashOf(name),
+        bounds: [],
+        shared: undefined,
+      }));
+      const start = gathered.length;
+      gathered.number(batch);
+      stretch.shared = writeCalls(gathered, share.calls, stretch.shared);
+      for (const place of share.places) gathered.number(place);
+      writeRare(gathered, share.spans);
+      stretch.bounds.push(start, gathered.length);
+      for (const call of share.calls)
+        for (const link of linksOfCall(call)) links += `${hashOf(link)},${stretch.owner}\n`;
+      if (share.spans)
+        for (const link of new Set(share.spans.flatMap(linksOfSpan)))
+          links += `${hashOf(link)},${stretch.owner}\n`;
+    }
+    result.spilled.push(batch);
+    result.spilledCalls += calls.length;
+    this.append({ links });
+    if (gathered.length > GATHERED_BYTES) this.flush();
   }
 
-  /** Gives the batch's number. */
-  write(calls: readonly CallRecord[], spans: readonly SpanLink[]): number {
-    const { writer, plan } = this;
-    const batch = Atomics.add(plan.counts, BATCHES, 1);
-    const [placesOf, spansOf] = [
-      group(calls.keys(), (place) => at(calls, place).session),
-      group(spans, ({ traceId }) => traceId),
-    ];
-    let [links, stretches] = ["", ""];
-    for (const name of new Set([...placesOf.keys(), ...spansOf.keys()])) {
-      const [owner, start] = [hashOf(name), writer.length];
-      const [places, ownSpans] = [placesOf.get(name) ?? [], spansOf.get(name)];
-      const ownCalls = places.map((place) => at(calls, place));
-      writeCalls(writer, ownCalls);
-      for (const place of places) writer.number(place);
-      writeRare(writer, ownSpans);
-      stretches += `${batch},${owner},${threadId},${this.written + start},${writer.length - start}\n`;
+  /** Each thread must, once it has read its last. */
+  flush(): void {
+    if (this.stretches.size === 0) return;
+    const gathered = this.gathered.take();
+    const calls = Buffer.allocUnsafe(gathered.length);
+    let [links, stretches, end] = ["", "", 0];
+    for (const { owner, bounds } of this.stretches.values()) {
+      const start = end;
+      for (let index = 0; index < bounds.length; index += 2)
+        end += gathered.copy(calls, end, bounds[index], bounds[index + 1]);
+      stretches += `${owner},${threadId},${this.written + start},${end - start}\n`;
       links += `${owner},${owner}\n`;
-      for (const call of ownCalls)
-        for (const link of linksOfCall(call)) links += `${hashOf(link)},${owner}\n`;
-      for (const link of new Set(ownSpans?.flatMap(linksOfSpan))) links += `${hashOf(link)},${owner}\n`;
     }
-    this.written += writer.length;
-    this.append({ calls: writer.take(), links, stretches });
-    return batch;
+    this.written += end;
+    this.stretches.clear();
+    this.append({ calls, links, stretches });
   }
 
   private append(files: Record<string, Buffer | string>): void {

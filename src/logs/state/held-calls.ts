@@ -1,8 +1,8 @@
 import { at } from "../../support/collections.js";
+import type { CallRecord } from "../../trace/call.js";
 import { ByteReader, ByteWriter } from "../../trace/disk/bytes.js";
 import { readCalls, writeCalls } from "../../trace/disk/packed-calls.js";
 import { TemporaryFile } from "../../trace/disk/temporary-file.js";
-import type { CallRecord } from "../../trace/types.js";
 
 const CALLS_IN_MEMORY = 20_000;
 

@@ -1,5 +1,5 @@
+import type { CallOutline, CallRecord } from "../../trace/call.js";
 import { encodeCall } from "../../trace/encode-call.js";
-import type { CallOutline, CallRecord } from "../../trace/types.js";
 
 export interface EncodedCall extends CallOutline {
   /** Its line in a trace file. */

@@ -1,10 +1,11 @@
 import { InputError } from "../../support/errors.js";
 import { remember } from "../cache/slots.js";
-import type { FileResult } from "../files/collector.js";
+import { checkRoom } from "../check-room.js";
 import type { LogFile } from "../files/find.js";
 import { readFile } from "../files/read-file.js";
-import type { SpillPlan } from "../spill/spill.js";
-import { checkRoom, spillOf } from "../spill/spill.js";
+import type { FileResult } from "../files/result.js";
+import { isDue, type SpillPlan } from "../spill/plan.js";
+import { spillOf } from "../spill/spill.js";
 import { type CallForm, type CallIn, TO_FORM } from "./call-forms.js";
 import { piecesIn } from "./piece-threads.js";
 
@@ -48,7 +49,9 @@ export async function reading<Form extends CallForm>(
       return TO_FORM[form](call);
     });
     remember(file, result, calls);
-    return [place, { ...result, calls }];
+    if (!(spill && isDue(spill, 0))) return [place, { ...result, calls }];
+    spillOf(spill).take(result);
+    return [place, { ...result, calls: [] }];
   } catch (error) {
     if (error instanceof InputError) return [place, { refusal: error.message }];
     throw error;

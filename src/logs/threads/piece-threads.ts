@@ -6,7 +6,8 @@ import { ByteReader } from "../../trace/disk/bytes.js";
 import { readCalls } from "../../trace/disk/packed-calls.js";
 import { type Piece, type PieceJob, readPiece, unread } from "../files/piece.js";
 import type { Pieces } from "../files/read-in-pieces.js";
-import { SpillError, type SpillPlan, spillOf } from "../spill/spill.js";
+import { fromThread, type SpillPlan } from "../spill/plan.js";
+import { spillOf } from "../spill/spill.js";
 
 // What waits for its turn takes memory by the line, and a line that crosses two pieces is read in turn.
 const LINES_A_PIECE = 2000;
@@ -26,8 +27,8 @@ export interface PieceQueue {
 
 export const [NEXT, LIMIT] = [0, 1];
 
-/** A refusal travels as text, since an error loses its class between threads. Calls travel packed, which is faster. */
-export type PieceMessage = [index: number, Piece | { refusal: string }, calls: Uint8Array];
+/** Calls travel packed, which is faster. */
+export type PieceMessage = [index: number, Piece, calls: Uint8Array];
 
 async function* readAhead(job: PieceJob, threads: number, spill?: SpillPlan): AsyncGenerator<Piece> {
   const marks = new Int32Array(new SharedArrayBuffer(8));
@@ -35,7 +36,7 @@ async function* readAhead(job: PieceJob, threads: number, spill?: SpillPlan): As
     Atomics.store(marks, LIMIT, limit);
     Atomics.notify(marks, LIMIT);
   };
-  const ready = new Map<number, PieceMessage[1]>();
+  const ready = new Map<number, Piece>();
   const tokens = new TokenCounter();
   let failure: unknown;
   let wake = (): void => {};
@@ -47,13 +48,12 @@ async function* readAhead(job: PieceJob, threads: number, spill?: SpillPlan): As
       resourceLimits,
     });
     helper.on("message", ([index, piece, calls]: PieceMessage) => {
-      if ("ahead" in piece && piece.ahead)
-        piece.ahead.found.result.calls = readCalls(new ByteReader(Buffer.from(calls)));
+      if (piece.ahead) piece.ahead.found.result.calls = readCalls(new ByteReader(Buffer.from(calls)));
       ready.set(index, piece);
       wake();
     });
     return once(helper, "exit").catch((error) => {
-      failure = error;
+      failure = fromThread(error);
       wake();
     });
   });
@@ -77,9 +77,8 @@ async function* readAhead(job: PieceJob, threads: number, spill?: SpillPlan): As
             next === index ? unread(job, next) : readPiece(job, next, tokens, spill && spillOf(spill)),
           );
       }
-      const piece = ready.get(index) as PieceMessage[1];
+      const piece = ready.get(index) as Piece;
       ready.delete(index);
-      if ("refusal" in piece) throw new SpillError(piece.refusal);
       yield piece;
     }
   } finally {
@@ -88,6 +87,7 @@ async function* readAhead(job: PieceJob, threads: number, spill?: SpillPlan): As
     allow(job.pieces);
     await Promise.all(exits);
   }
+  if (failure) throw failure;
 }
 
 export const piecesIn = (threads: number, spill?: SpillPlan): Pieces => ({

@@ -3,22 +3,18 @@ import { TokenCounter } from "../../signals/tokens.js";
 import { ByteWriter } from "../../trace/disk/bytes.js";
 import { writeCalls } from "../../trace/disk/packed-calls.js";
 import { readPiece } from "../files/piece.js";
-import { SpillError, spillOf } from "../spill/spill.js";
+import { spillOf } from "../spill/spill.js";
 import { LIMIT, NEXT, type PieceMessage, type PieceQueue } from "./piece-threads.js";
 
-const { job, spill, marks } = workerData as PieceQueue;
+const { job, spill: plan, marks } = workerData as PieceQueue;
+const spill = plan && spillOf(plan);
 const tokens = new TokenCounter();
 const writer = new ByteWriter();
 
 function read(index: number): PieceMessage {
-  try {
-    const piece = readPiece(job, index, tokens, spill && spillOf(spill));
-    writeCalls(writer, piece.ahead?.found.result.calls.splice(0) ?? []);
-    return [index, piece, new Uint8Array(writer.take())];
-  } catch (error) {
-    if (error instanceof SpillError) return [index, { refusal: error.message }, new Uint8Array()];
-    throw error;
-  }
+  const piece = readPiece(job, index, tokens, spill);
+  writeCalls(writer, piece.ahead?.found.result.calls.splice(0) ?? []);
+  return [index, piece, new Uint8Array(writer.take())];
 }
 
 for (let index = Atomics.add(marks, NEXT, 1); index < job.pieces; index = Atomics.add(marks, NEXT, 1)) {
@@ -26,3 +22,4 @@ for (let index = Atomics.add(marks, NEXT, 1); index < job.pieces; index = Atomic
     Atomics.wait(marks, LIMIT, limit);
   parentPort?.postMessage(read(index));
 }
+spill?.flush();

@@ -5,8 +5,9 @@ import { Worker } from "node:worker_threads";
 import { sum } from "d3-array";
 import { InputError } from "../../support/errors.js";
 import { STDIN } from "../files/chunks.js";
-import type { FileResult } from "../files/collector.js";
 import type { LogFile } from "../files/find.js";
+import type { FileResult } from "../files/result.js";
+import { fromThread } from "../spill/plan.js";
 import type { CallForm, CallIn } from "./call-forms.js";
 import { drain, type FileQueue, type Reading, reading } from "./file-queue.js";
 
@@ -52,6 +53,8 @@ export async function readFiles<Form extends CallForm>(
   const ticker = setInterval(report, PROGRESS_MS);
   try {
     await Promise.all([...helpers.map((helper) => once(helper, "exit")), readHere()]);
+  } catch (error) {
+    throw fromThread(error as Error);
   } finally {
     clearInterval(ticker);
     await Promise.all(helpers.map((helper) => helper.terminate()));

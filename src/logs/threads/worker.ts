@@ -1,5 +1,8 @@
 import { parentPort, workerData } from "node:worker_threads";
+import { spillOf } from "../spill/spill.js";
 import type { CallForm } from "./call-forms.js";
 import { drain, type FileQueue } from "./file-queue.js";
 
-for await (const read of drain(workerData as FileQueue<CallForm>)) parentPort?.postMessage(read);
+const queue = workerData as FileQueue<CallForm>;
+for await (const read of drain(queue)) parentPort?.postMessage(read);
+if (queue.spill) spillOf(queue.spill).flush();

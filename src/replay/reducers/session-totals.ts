@@ -1,27 +1,38 @@
-import { at } from "../../support/collections.js";
 import { Names } from "../../support/names.js";
+import type { Service } from "../events.js";
 import { TurnSet } from "./turn-set.js";
 
-/** What one policy did in one session. It says which turns were strong, so that labels can be joined later. */
-export class SessionTotals {
-  cost = 0;
-  strongCost = 0;
-  /** The cost of the turns that also have a bill, which is what a saving can be measured on. */
-  comparableCost = 0;
-  switchLoss = 0;
-  turns = 0;
-  switches = 0;
+/** Which turns of a session were strong, so that labels can be joined later. */
+export class StrongTurns {
+  strong: TurnSet = new TurnSet();
+  /** These were strong because the prompt did not fit. They count in cost and in no quality metric. */
+  forced: TurnSet = new TurnSet();
   /** The first turn that was strong by choice, and why. A cascade decides a turn later. */
   escalation: { turn: number; reason: string; decidedAt: number } | null = null;
-
-  /** `forced` turns were strong because the prompt did not fit. They count in cost and in no quality metric. */
-  constructor(
-    readonly strong: TurnSet = new TurnSet(),
-    readonly forced: TurnSet = new TurnSet(),
-  ) {}
 }
 
-const [DOLLARS, COUNTS] = [4, 6];
+/** What one policy did in one session. */
+export interface SessionTotals extends StrongTurns {
+  cost: number;
+  strongCost: number;
+  /** The cost of the turns that also have a bill, which is what a saving can be measured on. */
+  comparableCost: number;
+  switchLoss: number;
+  turns: number;
+  switches: number;
+}
+
+const [COST, STRONG_COST, COMPARABLE_COST, SWITCH_LOSS, DOLLARS] = [0, 1, 2, 3, 4];
+const [TURNS, SWITCHES, SETS_AT, ESCALATED_AT, DECIDED_AT, REASON, COUNTS] = [0, 1, 2, 3, 4, 5, 6];
+
+const addAt = (dollars: Float64Array, place: number, amount: number): void => {
+  dollars[place] = (dollars[place] as number) + amount;
+};
+
+const countAt = (counts: Uint32Array, place: number): number => {
+  counts[place] = (counts[place] as number) + 1;
+  return counts[place];
+};
 
 /** A run's totals, in the order of `Trace.sessions`. As objects they would take five times the memory. */
 export class TotalsBySession implements Iterable<SessionTotals> {
@@ -38,37 +49,55 @@ export class TotalsBySession implements Iterable<SessionTotals> {
     this.counts = new Uint32Array(COUNTS * length);
   }
 
-  set(index: number, totals: SessionTotals): void {
-    const { escalation, strong, forced } = totals;
-    const setsAt = strong.size + forced.size === 0 ? 0 : this.turnSetsLength;
-    if (setsAt > 0)
-      this.append([strong.bounds.length, ...strong.bounds, forced.bounds.length, ...forced.bounds]);
+  /** Gives how many the session has had. */
+  addTurn(index: number): number {
+    return countAt(this.counts, COUNTS * index + TURNS);
+  }
+
+  addCost(index: number, service: Service): void {
+    const { dollars } = this;
+    const row = DOLLARS * index;
+    const cost = service.input + service.output;
+    addAt(dollars, row + COST, cost);
+    addAt(dollars, row + SWITCH_LOSS, service.switchLoss);
+    if (service.comparable) addAt(dollars, row + COMPARABLE_COST, cost);
+    if (service.strong) addAt(dollars, row + STRONG_COST, cost);
+    if (service.switched) countAt(this.counts, COUNTS * index + SWITCHES);
+  }
+
+  setStrongTurns(index: number, { escalation, strong, forced }: StrongTurns): void {
+    const setsAt = this.turnSetsLength;
+    this.append([strong.bounds.length, ...strong.bounds, forced.bounds.length, ...forced.bounds]);
     const { turn = 0, decidedAt = 0, reason = null } = escalation ?? {};
-    this.dollars.set(
-      [totals.cost, totals.strongCost, totals.comparableCost, totals.switchLoss],
-      DOLLARS * index,
-    );
-    this.counts.set(
-      [totals.turns, totals.switches, setsAt, turn, decidedAt, this.reasons.numberOf(reason)],
-      COUNTS * index,
-    );
+    this.counts.set([setsAt, turn, decidedAt, this.reasons.numberOf(reason)], COUNTS * index + SETS_AT);
+  }
+
+  set(index: number, totals: SessionTotals): void {
+    const { cost, strongCost, comparableCost, switchLoss, turns, switches } = totals;
+    this.dollars.set([cost, strongCost, comparableCost, switchLoss], DOLLARS * index);
+    this.counts.set([turns, switches], COUNTS * index);
+    this.setStrongTurns(index, totals);
   }
 
   /** A copy. */
   at(index: number): SessionTotals {
-    const dollars = (column: number): number => at(this.dollars, DOLLARS * index + column);
-    const count = (column: number): number => at(this.counts, COUNTS * index + column);
-    const strong = this.turnSetAt(count(2));
-    const totals = new SessionTotals(strong, this.turnSetAt(count(2) + 1 + strong.bounds.length));
-    totals.cost = dollars(0);
-    totals.strongCost = dollars(1);
-    totals.comparableCost = dollars(2);
-    totals.switchLoss = dollars(3);
-    totals.turns = count(0);
-    totals.switches = count(1);
-    const reason = this.reasons.at(count(5));
-    if (reason !== null) totals.escalation = { turn: count(3), reason, decidedAt: count(4) };
-    return totals;
+    if (!(index >= 0 && index < this.length)) throw new RangeError(`no session at ${index}`);
+    const dollars = (column: number): number => this.dollars[DOLLARS * index + column] as number;
+    const count = (column: number): number => this.counts[COUNTS * index + column] as number;
+    const strong = this.turnSetAt(count(SETS_AT));
+    const reason = this.reasons.at(count(REASON));
+    return {
+      cost: dollars(COST),
+      strongCost: dollars(STRONG_COST),
+      comparableCost: dollars(COMPARABLE_COST),
+      switchLoss: dollars(SWITCH_LOSS),
+      turns: count(TURNS),
+      switches: count(SWITCHES),
+      strong,
+      forced: this.turnSetAt(count(SETS_AT) + 1 + strong.bounds.length),
+      escalation:
+        reason === null ? null : { turn: count(ESCALATED_AT), reason, decidedAt: count(DECIDED_AT) },
+    };
   }
 
   *keys(): Generator<number> {
@@ -84,9 +113,9 @@ export class TotalsBySession implements Iterable<SessionTotals> {
   }
 
   private turnSetAt(start: number): TurnSet {
-    const bounds: number[] = [];
-    for (let index = 1; index <= at(this.turnSets, start); index++)
-      bounds.push(at(this.turnSets, start + index));
+    const bounds = new Array<number>(this.turnSets[start] as number);
+    for (let index = 0; index < bounds.length; index++)
+      bounds[index] = this.turnSets[start + 1 + index] as number;
     return new TurnSet(bounds);
   }
 

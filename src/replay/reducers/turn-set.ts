@@ -11,7 +11,8 @@ export class TurnSet {
   }
 
   get last(): number {
-    return this.bounds.at(-1) ?? 0;
+    const { bounds } = this;
+    return bounds.length === 0 ? 0 : (bounds[bounds.length - 1] as number);
   }
 
   add(turn: number): void {

@@ -1,4 +1,4 @@
-import type { Arm } from "../../trace/types.js";
+import type { Arm } from "../../trace/call.js";
 import { amount, decimals, nullable, points, share, text, usd, withInterval } from "../columns.js";
 import { defineTable } from "../table.js";
 

@@ -1,37 +1,38 @@
 // A general serialiser takes ten times as long a turn, and a replay decodes every turn on every pass.
 
-const [NULL, FLOAT, FIRST_WHOLE] = [0, 1, 2];
-const LARGEST_WHOLE = 2 ** 30;
+const WORD = 4;
+const NULL = -1;
+const FLOAT = -2;
 const BEYOND_LATIN_1 = /[\u0100-\uffff]/;
 
 const viewOf = ({ buffer, byteOffset, length }: Buffer): DataView => new DataView(buffer, byteOffset, length);
+const wordsOf = ({ buffer, byteOffset, length }: Buffer): Int32Array =>
+  new Int32Array(buffer, byteOffset, Math.floor(length / WORD));
+const wordsFor = (bytes: number): number => (bytes + WORD - 1) >> 2;
 
-/** Small whole numbers take a byte or two. Any other number, and any text, comes back exactly. */
+/** A count takes one word of four bytes. Any other number, and any text, comes back exactly. */
 export class ByteWriter {
   bytes: Buffer = Buffer.allocUnsafe(1 << 16);
   view: DataView = viewOf(this.bytes);
-  length = 0;
+  private words = wordsOf(this.bytes);
+  private next = 0;
+
+  get length(): number {
+    return WORD * this.next;
+  }
 
   /** Gives where the bytes start, for the caller to fill. */
   reserve(size: number): number {
-    this.makeRoom(size);
-    this.length += size;
-    return this.length - size;
+    const start = this.length;
+    this.next += wordsFor(size);
+    if (this.next > this.words.length) this.grow();
+    return start;
   }
 
   number(value: number | null): void {
-    this.makeRoom(9);
-    const { bytes } = this;
-    if (value === null) bytes[this.length++] = NULL;
-    else if (value >>> 0 === value && value < LARGEST_WHOLE) {
-      let rest = value + FIRST_WHOLE;
-      for (; rest >= 0x80; rest >>= 7) bytes[this.length++] = (rest & 0x7f) | 0x80;
-      bytes[this.length++] = rest;
-    } else {
-      bytes[this.length] = FLOAT;
-      this.view.setFloat64(this.length + 1, value, true);
-      this.length += 9;
-    }
+    if (value !== null && (value & 0x7fffffff) === value && this.next < this.words.length)
+      this.words[this.next++] = value;
+    else this.anyNumber(value);
   }
 
   text(value: string): void {
@@ -39,61 +40,78 @@ export class ByteWriter {
     this.number(2 * value.length + +wide);
     if (value === "") return;
     const start = this.reserve(wide ? 2 * value.length : value.length);
+    // The padding would otherwise keep whatever that memory held before.
+    this.words[this.next - 1] = 0;
     this.bytes.write(value, start, wide ? "utf16le" : "latin1");
   }
 
   /** All that was written, which is good only until the next write. */
   take(): Buffer {
     const written = this.bytes.subarray(0, this.length);
-    this.length = 0;
+    this.next = 0;
     return written;
   }
 
-  private makeRoom(size: number): void {
-    if (this.length + size <= this.bytes.length) return;
-    this.bytes = Buffer.concat([this.bytes], 2 * (this.length + size));
+  private anyNumber(value: number | null): void {
+    const isCount = value !== null && (value & 0x7fffffff) === value;
+    const start = this.reserve(value === null || isCount ? WORD : WORD + 8);
+    this.words[start / WORD] = isCount ? value : value === null ? NULL : FLOAT;
+    if (value !== null && !isCount) this.view.setFloat64(start + WORD, value, true);
+  }
+
+  private grow(): void {
+    this.bytes = Buffer.concat([this.bytes], 2 * this.length);
     this.view = viewOf(this.bytes);
+    this.words = wordsOf(this.bytes);
   }
 }
 
 export class ByteReader {
   readonly view: DataView;
-  position = 0;
+  private readonly words: Int32Array;
+  private next = 0;
 
+  /** The bytes must start at a multiple of four in their memory, as those of a new buffer do. */
   constructor(readonly bytes: Buffer) {
     this.view = viewOf(bytes);
+    this.words = wordsOf(bytes);
+  }
+
+  get position(): number {
+    return WORD * this.next;
   }
 
   get left(): number {
     return this.bytes.length - this.position;
   }
 
+  /** Gives where the bytes start. */
+  skip(size: number): number {
+    const start = this.position;
+    this.next += wordsFor(size);
+    return start;
+  }
+
   number(): number {
-    const { bytes } = this;
-    let byte = bytes[this.position++] as number;
-    if (byte === FLOAT) {
-      this.position += 8;
-      return this.view.getFloat64(this.position - 8, true);
-    }
-    let value = byte & 0x7f;
-    for (let shift = 7; byte >= 0x80; shift += 7) {
-      byte = bytes[this.position++] as number;
-      value |= (byte & 0x7f) << shift;
-    }
-    return value - FIRST_WHOLE;
+    const word = this.words[this.next++] as number;
+    return word >= 0 ? word : this.float();
   }
 
   numberOrNull(): number | null {
-    if (this.bytes[this.position] !== NULL) return this.number();
-    this.position++;
-    return null;
+    const word = this.words[this.next++] as number;
+    return word >= 0 ? word : word === NULL ? null : this.float();
   }
 
   text(): string {
-    const size = this.number();
-    if (size === 0) return "";
-    const [start, wide] = [this.position, size % 2 === 1];
-    this.position += wide ? size - 1 : size / 2;
-    return this.bytes.toString(wide ? "utf16le" : "latin1", start, this.position);
+    const code = this.number();
+    if (code === 0) return "";
+    const wide = code % 2 === 1;
+    const size = wide ? code - 1 : code >> 1;
+    const start = this.skip(size);
+    return this.bytes.toString(wide ? "utf16le" : "latin1", start, start + size);
+  }
+
+  private float(): number {
+    return this.view.getFloat64(this.skip(8), true);
   }
 }

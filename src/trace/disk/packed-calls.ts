@@ -1,4 +1,4 @@
-import type { CallRecord } from "../types.js";
+import type { CallRecord } from "../call.js";
 import type { ByteReader, ByteWriter } from "./bytes.js";
 import {
   readPrompt,
@@ -15,12 +15,28 @@ type Own =
   "key" | "time" | "usage" | "promptTokens" | "outputTokens" | "prompt" | "reply" | "history" | "ids";
 
 /** What a session's calls mostly share. It is written only when it changes. */
-type Shared = Omit<CallRecord, Own>;
+export type Shared = Omit<CallRecord, Own>;
 
-function sharedOf(call: CallRecord): Shared {
-  const { key, time, usage, promptTokens, outputTokens, prompt, reply, history, ids, ...shared } = call;
-  return shared;
-}
+/** Names every field, so that a new one on `CallRecord` does not compile until it is packed. */
+type EveryField<Record> = { [Field in keyof Required<Record>]: Record[Field] };
+
+const sharedOf = (call: CallRecord): EveryField<Shared> => ({
+  session: call.session,
+  run: call.run,
+  idSource: call.idSource,
+  format: call.format,
+  model: call.model,
+  ask: call.ask,
+  label: call.label,
+  subagent: call.subagent,
+  parent: call.parent,
+  project: call.project,
+  maxTokens: call.maxTokens,
+  uncached: call.uncached,
+  arm: call.arm,
+  shadowModel: call.shadowModel,
+  failedStatus: call.failedStatus,
+});
 
 const shareAll = (a: Shared, b: Shared): boolean =>
   a.session === b.session &&
@@ -40,11 +56,18 @@ const shareAll = (a: Shared, b: Shared): boolean =>
   a.shadowModel === b.shadowModel &&
   a.failedStatus === b.failedStatus;
 
-export function writeCalls(to: ByteWriter, calls: readonly CallRecord[]): void {
+/** To go on from earlier calls, pass what writing them gave, and pass the last of them to `readCalls`. */
+export function writeCalls(
+  to: ByteWriter,
+  calls: readonly CallRecord[],
+  earlier?: Shared,
+): Shared | undefined {
   to.number(calls.length);
-  let last: CallRecord | undefined;
+  let shared = earlier;
   for (const call of calls) {
-    writeRare(to, last && shareAll(call, last) ? undefined : sharedOf(call));
+    const changed = shared && shareAll(call, shared) ? undefined : sharedOf(call);
+    writeRare(to, changed);
+    shared = changed ?? shared;
     to.text(call.key);
     to.number(call.time);
     writeUsage(to, call.usage);
@@ -54,16 +77,13 @@ export function writeCalls(to: ByteWriter, calls: readonly CallRecord[]): void {
     writeReply(to, call.reply);
     writeRare(to, call.history);
     writeRare(to, call.ids);
-    last = call;
   }
+  return shared;
 }
 
-/** Names every field, so that a new one on `CallRecord` does not compile until it is packed. */
-type EveryField = { [Field in keyof Required<CallRecord>]: CallRecord[Field] };
-
-export function readCalls(from: ByteReader): CallRecord[] {
+export function readCalls(from: ByteReader, earlier?: Shared): CallRecord[] {
   const calls: CallRecord[] = [];
-  let shared = {} as Shared;
+  let shared = earlier as Shared;
   for (let left = from.number(); left > 0; left--) {
     shared = readRare(from) ?? shared;
     calls.push({
@@ -91,7 +111,7 @@ export function readCalls(from: ByteReader): CallRecord[] {
       arm: shared.arm,
       shadowModel: shared.shadowModel,
       failedStatus: shared.failedStatus,
-    } satisfies EveryField);
+    } satisfies EveryField<CallRecord>);
   }
   return calls;
 }

@@ -1,5 +1,6 @@
 import { Names } from "../../support/names.js";
 import type { LearnedCache } from "../types.js";
+import { ByteReader, ByteWriter } from "./bytes.js";
 import { TemporaryFile } from "./temporary-file.js";
 
 type HitRates = LearnedCache["otherHitRates"];
@@ -8,11 +9,16 @@ type HitRates = LearnedCache["otherHitRates"];
 export const LEARNED_BYTES = 84;
 
 const TABLES_REMEMBERED = 4096;
+const BYTES_A_WRITE = 2 ** 15;
+
+const NO_RATES: HitRates = new Map();
 
 const orNull = (value: number): number | null => (Number.isNaN(value) ? null : value);
 
 /** A table is read from disk only if a replay asks for another model's rate. */
 class StoredHitRates implements HitRates {
+  private table: HitRates | undefined;
+
   constructor(
     private readonly owner: PackedLearning,
     private readonly position: number,
@@ -20,7 +26,8 @@ class StoredHitRates implements HitRates {
   ) {}
 
   get(name: string): number | undefined {
-    return this.owner.tableAt(this.position, this.size).get(name);
+    this.table ??= this.owner.tableAt(this.position, this.size);
+    return this.table.get(name);
   }
 }
 
@@ -28,6 +35,7 @@ class StoredHitRates implements HitRates {
 export class PackedLearning {
   private readonly names = new Names();
   private readonly file = new TemporaryFile();
+  private readonly unwritten = new ByteWriter();
   private readonly tables = new Map<number, HitRates>();
   private lastTable: { rates: HitRates; position: number; size: number } | undefined;
 
@@ -67,19 +75,29 @@ export class PackedLearning {
   }
 
   tableAt(position: number, size: number): HitRates {
-    let table = this.tables.get(position);
-    if (table !== undefined) return table;
+    // An empty table has the position of the next one.
+    if (size === 0) return NO_RATES;
+    const known = this.tables.get(position);
+    if (known !== undefined) return known;
     if (this.tables.size >= TABLES_REMEMBERED) this.tables.clear();
-    table = new Map<string, number>(JSON.parse(this.file.read(position, size).toString()));
+    this.file.write(this.unwritten.take());
+    const reader = new ByteReader(this.file.read(position, size));
+    const table = new Map<string, number>();
+    while (reader.left > 0) table.set(this.names.at(reader.number()) ?? "", reader.number());
     this.tables.set(position, table);
     return table;
   }
 
   private placeOf(rates: HitRates): { position: number; size: number } {
     if (this.lastTable?.rates === rates) return this.lastTable;
-    const bytes = Buffer.from(JSON.stringify([...(rates as ReadonlyMap<string, number>)]));
-    this.lastTable = { rates, position: this.file.size, size: bytes.length };
-    this.file.write(bytes);
+    const { file, unwritten } = this;
+    if (unwritten.length > BYTES_A_WRITE) file.write(unwritten.take());
+    const start = unwritten.length;
+    for (const [name, rate] of rates as ReadonlyMap<string, number>) {
+      unwritten.number(this.names.numberOf(name));
+      unwritten.number(rate);
+    }
+    this.lastTable = { rates, position: file.size + start, size: unwritten.length - start };
     return this.lastTable;
   }
 }

@@ -10,7 +10,7 @@ import {
   type TextCounts,
   type ToolResult,
 } from "../signals.js";
-import type { Usage } from "../types.js";
+import type { Usage } from "../usage.js";
 import type { ByteReader, ByteWriter } from "./bytes.js";
 
 // The parts that a call and a turn share. Each reader takes its fields in the order that its writer put them.

@@ -70,8 +70,7 @@ export class PackedTurns {
   }
 
   read(from: ByteReader, { session, sessionIndex, turn, time }: TurnPlace): Turn {
-    const learned = this.learning.read(from.view, from.position + LEARNED);
-    from.position += HEAD_BYTES + LEARNED_BYTES;
+    const learned = this.learning.read(from.view, from.skip(HEAD_BYTES + LEARNED_BYTES) + LEARNED);
     const flags = from.number();
     const call = {
       key: from.text(),

@@ -1,10 +1,11 @@
 import { at } from "../../support/collections.js";
 import { type Assembled, failedCallsOf, inheritProjects, rankedSessions } from "../assemble.js";
+import type { CallRecord, FailedCall } from "../call.js";
 import { Census } from "../census.js";
 import type { Rank } from "../merge.js";
 import { byEarliest } from "../merge.js";
 import { NO_SPACING, spacedSession } from "../schedule.js";
-import type { CallRecord, FailedCall, Session } from "../types.js";
+import type { Session } from "../types.js";
 import { ByteWriter } from "./bytes.js";
 import { PackedTurns } from "./packed-turns.js";
 import { StoredSession, TurnsOnDisk } from "./stored-turns.js";

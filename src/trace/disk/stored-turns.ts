@@ -1,17 +1,9 @@
 import TinyQueue from "tinyqueue";
 import { at } from "../../support/collections.js";
+import type { Arm, LogFormat } from "../call.js";
 import { type Census, setCensus } from "../census.js";
-import type {
-  Arm,
-  Label,
-  Learner,
-  LogFormat,
-  Scheduled,
-  Session,
-  Spacing,
-  StoredTurns,
-  Turn,
-} from "../types.js";
+import type { Label } from "../label.js";
+import type { Learner, Scheduled, Session, Spacing, StoredTurns, Turn } from "../types.js";
 import { Cursor, type Extent, type TurnFile } from "./cursor.js";
 
 // The live sessions share this much for their chunks.
@@ -149,8 +141,11 @@ export class TurnsOnDisk implements StoredTurns {
       if (cursor.advance(chunkBytes)) live.push(cursor);
     };
     for (let next = 0; ; ) {
-      while (next < waiting.length && at(starts, at(waiting, next)) <= (live.peek()?.time ?? Infinity))
-        enqueue(this.cursorOf(at(this.sessions, at(waiting, next++))));
+      for (; next < waiting.length; next++) {
+        const index = waiting[next] as number;
+        if ((starts[index] as number) > (live.peek()?.time ?? Infinity)) break;
+        enqueue(this.cursorOf(at(this.sessions, index)));
+      }
       const cursor = live.pop();
       if (cursor === undefined) break;
       const turn = cursor.read();

@@ -1,4 +1,4 @@
-import { promptTokensOf } from "../../../src/trace/types.js";
+import { promptTokensOf } from "../../../src/trace/usage.js";
 import type { Builder } from "../script.js";
 import { chatTools, iso } from "../script-as-chat.js";
 

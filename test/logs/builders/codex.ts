@@ -1,4 +1,4 @@
-import { promptTokensOf } from "../../../src/trace/types.js";
+import { promptTokensOf } from "../../../src/trace/usage.js";
 import { jsonl } from "../../helpers/files.js";
 import type { Builder, ScriptTurn } from "../script.js";
 import { iso } from "../script-as-chat.js";

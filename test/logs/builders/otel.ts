@@ -1,4 +1,4 @@
-import { promptTokensOf } from "../../../src/trace/types.js";
+import { promptTokensOf } from "../../../src/trace/usage.js";
 import { jsonl } from "../../helpers/files.js";
 import { otlp, span } from "../../helpers/spans.js";
 import type { Builder } from "../script.js";

@@ -15,7 +15,7 @@ export interface Bills {
 }
 
 export const pricingWith = ({ settings, trace }: RunContext, factors: Factors): Pricing =>
-  new Pricing({ ...settings, usage_factors: factors }, trace.sessions);
+  new Pricing({ ...settings, usage_factors: factors }, trace);
 
 /** Both models' usage, on those of the tasks that both ran. */
 export function paired(a: PilotModel, b: PilotModel, tasks: readonly number[]): [TaskUsage, TaskUsage][] {

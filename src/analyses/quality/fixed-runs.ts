@@ -1,0 +1,19 @@
+import { cheap, strong } from "../../policies/fixed.js";
+import { type RunTotals, replayEach } from "../../replay/totals.js";
+import type { RunContext } from "../../run/context.js";
+import { at, entryOf } from "../../support/collections.js";
+
+export type FixedRuns = [cheap: RunTotals, strong: RunTotals];
+
+const replayed = new WeakMap<RunContext, Promise<FixedRuns>>();
+
+/** Always cheap and always strong: the ends of every curve. They are replayed once for a context. */
+export const fixedRuns = (context: RunContext): Promise<FixedRuns> =>
+  entryOf(replayed, context, async (): Promise<FixedRuns> => {
+    const runs: RunTotals[] = [];
+    for await (const [run] of replayEach(
+      [cheap, strong].map((policy) => ({ context, policy, reducers: [] })),
+    ))
+      runs.push(run);
+    return [at(runs, 0), at(runs, 1)];
+  });

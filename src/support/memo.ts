@@ -1,0 +1,23 @@
+/** A value for each key, made when it is first asked for. A replay asks for one key many times over, so the last is at hand. */
+export class Memo<Key, Value extends NonNullable<unknown> | null> {
+  private readonly values = new Map<Key, Value>();
+  private lastKey: Key | undefined;
+  private lastValue: Value | undefined;
+
+  constructor(private readonly create: (key: Key) => Value) {}
+
+  get(key: Key): Value {
+    return key === this.lastKey ? (this.lastValue as Value) : this.lookUp(key);
+  }
+
+  private lookUp(key: Key): Value {
+    let value = this.values.get(key);
+    if (value === undefined) {
+      value = this.create(key);
+      this.values.set(key, value);
+    }
+    this.lastKey = key;
+    this.lastValue = value;
+    return value;
+  }
+}

@@ -1,0 +1,83 @@
+import type { Label } from "./label.js";
+import type { Ask, IdSource, PromptSignals, ReplySignals, TextCounts } from "./signals.js";
+import type { Usage } from "./usage.js";
+
+export const LOG_FORMATS = [
+  "conversations",
+  "request-log",
+  "claude-code",
+  "codex",
+  "mini-swe-agent",
+  "litellm",
+  "atif",
+  "otel",
+  "langfuse",
+  "opencode",
+  "pi",
+  "gemini-cli",
+] as const;
+export type LogFormat = (typeof LOG_FORMATS)[number];
+
+export const ARMS = ["canary", "control"] as const;
+export type Arm = (typeof ARMS)[number];
+
+/** One call. It needs no other record, so traces can be joined in any order. */
+export interface CallRecord {
+  key: string;
+  session: string;
+  /** Tells apart separate runs that share a session id, such as one task tried by two models. */
+  run: string | null;
+  idSource: IdSource;
+  format: LogFormat;
+  /** When the request started, in milliseconds since 1970. */
+  time: number | null;
+  model: string | null;
+  usage: Usage | null;
+  /** From the usage, or counted where there is none. */
+  promptTokens: number;
+  outputTokens: number | null;
+  prompt: PromptSignals;
+  reply: ReplySignals | null;
+  ask: Ask;
+  label: Label | null;
+  /** Where a log holds a run from its start: hashes of the run up to this call, and up to its last. */
+  history?: { soFar: string; whole: string };
+  /** Another agent started this session. */
+  subagent?: boolean;
+  /** That agent's session id, where the log gives it. */
+  parent?: string;
+  /** The last part of the working folder, never its path. */
+  project?: string;
+  /** The most output that the request allowed. */
+  maxTokens?: number;
+  /** It went to Anthropic without `cache_control`, and nothing was cached. */
+  uncached?: boolean;
+  ids?: CallIds;
+  /** The arm of a rollout that `serve` put the session in. */
+  arm?: Arm;
+  /** In shadow mode: the model that routing would have used, even if it is the one asked for. */
+  shadowModel?: string;
+  /** The HTTP status of a call that failed. Such a call is an error of its session, and never a turn or a bill. */
+  failedStatus?: number;
+}
+
+export interface FailedCall extends Pick<CallRecord, "session" | "parent" | "time" | "arm"> {
+  status: number;
+}
+
+/** What ties a logged request to those in other files, and tells it from others that were given its id. */
+export interface CallIds {
+  /** A fingerprint of the prompt. */
+  sent?: number;
+  /** A hash of the response's id. */
+  response?: string;
+  /** What the response adds to a history that the provider keeps. */
+  said?: { text: TextCounts; edited: boolean };
+  /** What the request adds to the history of the response `previous`, and whether it names its own session. */
+  link?: { previous: string; named: boolean; text: TextCounts; messages: number; tokens: number };
+}
+
+/** As much of a call as it takes to merge it with its repeats and to count it. */
+export interface CallOutline extends Omit<CallRecord, "idSource" | "format" | "model" | "prompt" | "ask"> {
+  prompt: Pick<PromptSignals, "messages">;
+}

@@ -1,0 +1,52 @@
+/** Tokens as billed. `input`, `cacheRead` and `cacheWrite` do not overlap. */
+export interface Usage {
+  input: number;
+  cacheRead: number;
+  cacheWrite: number;
+  /** The part of `cacheWrite` that was kept for an hour. */
+  cacheWrite1h: number;
+  output: number;
+  /** Absent for a call at the standard rates, with nothing else to pay for. */
+  billing?: Billing;
+}
+
+/** What a call's bill depends on, beyond its own tokens and its model. */
+export interface Billing {
+  /** `fast`, `priority`, `flex` or `batch`. Absent for the standard tier. */
+  tier?: string;
+  /** Where inference was confined to, such as `us`. Absent for anywhere. */
+  region?: string;
+  /** Who served the model, as the log names it, where the model's name does not say. */
+  host?: string;
+  /** Web searches that the provider ran. */
+  searches?: number;
+  /** Further calls that were billed with this one, such as an advisor's or a compaction. Their tokens are not in its own. */
+  extras?: ExtraCall[];
+  /** US dollars, by the log's own reckoning. It is only checked against ours. */
+  reportedCost?: number;
+}
+
+export interface ExtraCall {
+  /** Null for the model of the call itself. */
+  model: string | null;
+  usage: Usage;
+}
+
+export type TokenKind = Exclude<keyof Usage, "billing">;
+
+/** With those of the extra calls. */
+export function billedTokens(usage: Usage, kind: TokenKind): number {
+  return usage.billing?.extras?.reduce((all, extra) => all + extra.usage[kind], usage[kind]) ?? usage[kind];
+}
+
+/** The usage with these added. Those that are undefined are left out. */
+export function withBilling(usage: Usage, more: Billing): Usage {
+  const known = Object.entries(more).filter(([, value]) => value !== undefined);
+  return known.length === 0
+    ? usage
+    : { ...usage, billing: { ...usage.billing, ...Object.fromEntries(known) } };
+}
+
+export function promptTokensOf(usage: Usage): number {
+  return usage.input + usage.cacheRead + usage.cacheWrite;
+}
