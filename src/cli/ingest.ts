@@ -1,7 +1,6 @@
 import { setFlagsFromString } from "node:v8";
 import { sum } from "d3-array";
 import { ingestedRow } from "../analyses/input/summary.js";
-import type { Shard } from "../logs/files/find.js";
 import type { Logs } from "../logs/read-logs.js";
 import { readCalls } from "../logs/read-logs.js";
 import { type EncodedCall, encoded } from "../logs/threads/call-forms.js";
@@ -12,6 +11,7 @@ import { combine } from "../tables/findings.js";
 import { assemble } from "../trace/assemble.js";
 import { inSessionOf, joinChains } from "../trace/chains.js";
 import { mergeCalls } from "../trace/merge.js";
+import type { Shard } from "../trace/shards.js";
 import type { Flags } from "./flags.js";
 import { refuseForeignFile } from "./overwrite.js";
 import { print, warn } from "./print.js";
@@ -92,7 +92,7 @@ export async function ingest(
   // Every core is reading, so a garbage collection that asks others to help only waits for them.
   setFlagsFromString("--no-parallel-scavenge");
   const logs = await read(inputs, flags, keepsProjects, shard);
-  await writeLines(flags.output, traceLines(logs));
+  await writeLines(flags.output, traceLines(logs, shard));
   const warnings = [...ignoredFlagWarnings(flags, ignored), ...logs.warnings];
   if (flags.output === "-") return warn(warnings);
   const input = ingestedRow(mergeCalls(joinChains(logs.calls, inSessionOf)), sum(logs.skipped.values()));

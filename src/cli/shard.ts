@@ -1,6 +1,6 @@
 import { STDIN } from "../logs/files/chunks.js";
-import type { Shard } from "../logs/files/find.js";
 import { InputError } from "../support/errors.js";
+import { isShard, type Shard } from "../trace/shards.js";
 import type { Flags } from "./flags.js";
 
 // Each acts on whole sessions or trees of spans, and a shard may hold only a part of one.
@@ -8,8 +8,8 @@ const AFTER_JOINING = ["labels", "since", "until"] as const;
 
 export function shardOf(inputs: string[], flags: Flags & { shard?: string }): Shard | undefined {
   if (flags.shard === undefined) return undefined;
-  const [, index = 0, count = 0] = /^(\d{1,6})\/(\d{1,6})$/.exec(flags.shard)?.map(Number) ?? [];
-  if (index < 1 || index > count)
+  const [, index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(flags.shard)?.map(Number) ?? [];
+  if (!isShard({ index, count }))
     throw new InputError(`--shard ${flags.shard}: expected I/N with I from 1 to N, such as 2/8`);
   if (inputs.includes(STDIN)) throw new InputError("--shard divides files, and cannot divide standard input");
   const early = AFTER_JOINING.find((flag) => flags[flag] !== undefined);

@@ -2,10 +2,11 @@ import { group, max, rollup, sum } from "d3-array";
 import { InputError } from "../support/errors.js";
 import { plural } from "../support/format.js";
 import type { CallRecord } from "../trace/call.js";
+import { missingShardWarnings, type Shard } from "../trace/shards.js";
 import { SIGNAL_GROUPS } from "../trace/signals.js";
 import type { SpanLink } from "../trace/span-links.js";
 import { readThroughCache } from "./cache/read-through.js";
-import { findFiles, isInShard, type Shard } from "./files/find.js";
+import { findFiles, isInShard } from "./files/find.js";
 import { LINES_REPORTED } from "./files/lines-reported.js";
 import type { FileResult } from "./files/result.js";
 import type { Delegation } from "./reader.js";
@@ -97,7 +98,8 @@ export function summaryOf(results: FileResult<unknown>[], sieve: Sieve, shard?: 
     warnings.push(`Left out ${plural(unbilled, "request")} that failed or reached no chat model.`);
   const delegations = logs.flatMap((log) => log.delegations);
   // What one shard lacks may be in another. These are found again when the traces are joined.
-  if (shard === undefined) warnings.push(...sieve.end(delegations));
+  if (shard === undefined)
+    warnings.push(...missingShardWarnings(logs.flatMap((log) => log.shards)), ...sieve.end(delegations));
   return {
     // A subagent that the dates leave out would seem to be missing from a trace.
     delegations: sieve.keptAll ? delegations : [],

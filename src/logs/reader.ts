@@ -1,6 +1,7 @@
 import type { TokenCounter } from "../signals/tokens.js";
 import type { JsonObject } from "../support/json.js";
 import type { CallRecord } from "../trace/call.js";
+import type { Header } from "../trace/file.js";
 import type { SpanLink } from "../trace/span-links.js";
 import type { UnreadField } from "./files/skip-field.js";
 
@@ -26,8 +27,8 @@ export interface Sink {
   /** Something that the user should know of this file. Equal messages are told once, with how often and where first. */
   warn(message: string): void;
   delegated(delegation: Delegation): void;
-  /** From a trace: the signal groups that it holds, and the lines that its logs had skipped. */
-  holds(signals: readonly string[]): void;
+  /** From a trace: what its header says, and the lines that its logs had skipped. */
+  holds(header: Header): void;
   skippedEarlier(key: string, lines: number): void;
 }
 

@@ -31,6 +31,13 @@ describe("ingest --shard", () => {
     expect(await main(...runs.map(({ trace }) => trace).reverse())).toEqual(await main(SAMPLES));
   });
 
+  test("names the shards that are missing, and is silent once all are there", async () => {
+    const traces = (await shards(3, () => SAMPLES)).map(({ trace }) => trace);
+    const warnings = async (...inputs) => (await cli(["main", ...inputs])).stderr;
+    expect(await warnings(traces[0], traces[2], traces[2])).toMatch(/hold 2 of 3 shards, and lack 2\/3\./);
+    expect(await warnings(...traces)).not.toMatch(/shards/);
+  });
+
   test("divides evenly, and moves no file when another is added", () => {
     const folder = folderWith(
       Object.fromEntries(Array.from({ length: 400 }, (_, n) => [`${n}/log.json`, "{}"])),

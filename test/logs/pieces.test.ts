@@ -44,7 +44,7 @@ async function bothWays(path, bytes) {
   return { whole, shareAhead: heard.ahead / file.bytes };
 }
 
-const HEADER = encodeHeader(["text", "tools", "reply"]);
+const HEADER = encodeHeader({ signals: ["text", "tools", "reply"] });
 const turnLines = (sessions) =>
   Array.from({ length: sessions }, (_, session) => calls(`s${session}`, times(10)).map(encodeCall)).flat();
 const traceText = (lines, count = lines.length) => `${[HEADER, ...lines, encodeEnd(count)].join("\n")}\n`;

@@ -145,7 +145,7 @@ it("leaves a trace that main reads after a kill, and appends to it past a torn l
 it("refuses bad flags, a port in use, and a file that it did not write", async () => {
   const proxy = await serve();
   const args = ["serve", "--upstream", proxy.upstream.url, "--port", "0"];
-  for (const content of ["my notes", `${encodeHeader(["text"])}\n${encodeEnd(0)}\n`]) {
+  for (const content of ["my notes", `${encodeHeader({ signals: ["text"] })}\n${encodeEnd(0)}\n`]) {
     const file = fileWith(content);
     await expectRefusal([...args, "--trace", file], /not a trace that/);
     expect(readFileSync(file, "utf8")).toBe(content);

@@ -50,7 +50,12 @@ function whatIsMissing(
   return gaps.length === 0 ? [] : [`Some of this cannot be known from these logs: ${gaps.join("; ")}.`];
 }
 
-function nextStep(smaller: SmallerModels, rows: Row<"changes">[], target: Row<"target"> | null): string {
+function nextStep(
+  smaller: SmallerModels,
+  rows: Row<"changes">[],
+  target: Row<"target"> | null,
+  hasPage: boolean,
+): string {
   const cheap = smaller.named ? null : smaller.below(smaller.main, "cheap");
   const picked =
     cheap === null
@@ -59,7 +64,7 @@ function nextStep(smaller: SmallerModels, rows: Row<"changes">[], target: Row<"t
   const together = target ? "" : "savings do not add up, so --target 0.3 replays them together, and ";
   const next = (target ? target.changes !== "" : rows.some(({ recommended }) => recommended))
     ? `${together}--split DATE checks a change afterwards.`
-    : "look at the costliest sessions, turn by turn, on the page that --out DIR writes.";
+    : `look at the costliest sessions, turn by turn, on the page${hasPage ? "" : " that --out DIR writes"}.`;
   return picked === "" ? next.replace(/^./, (first) => first.toUpperCase()) : picked + next;
 }
 
@@ -122,7 +127,7 @@ export async function runAdvise(context: RunContext, options: AdviseOptions): Pr
         billSentence(parts.spend, calls.billed, sessions),
         ...body,
         ...whatIsMissing(context, calls, spend, savings),
-        ...(split ? [] : [nextStep(smaller, rows, target)]),
+        ...(split ? [] : [nextStep(smaller, rows, target, options.combinations ?? false)]),
       ],
       backing: split?.backing ?? [target ? "target" : "spend", "changes"],
       tables: {

@@ -51,6 +51,7 @@ export function unpackResult(bytes: Buffer, path: string): { result: FileResult;
     spilled: [],
     spilledCalls: 0,
     signals: null,
+    shards: [],
   };
   return { result, lines: () => reader.text().split("\n") };
 }

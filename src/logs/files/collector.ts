@@ -74,7 +74,8 @@ export class FileCollector {
       unbilled: () => result.unbilled++,
       warn: (message) => addWarning(result, message),
       delegated: (delegation) => result.delegations.push(delegation),
-      holds: (signals) => {
+      holds: ({ signals, shard }) => {
+        if (shard) result.shards.push(shard);
         result.signals = signals.filter((group) => result.signals?.includes(group) ?? true);
       },
       skippedEarlier: (key, lines) => addSkippedEarlier(result, key, lines),

@@ -2,6 +2,7 @@ import { readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { causeOf, InputError } from "../../support/errors.js";
 import { drawFor } from "../../support/hash.js";
+import type { Shard } from "../../trace/shards.js";
 import type { Slot } from "../cache/folder.js";
 import { withoutOpenCodeInternals } from "../opencode/folders.js";
 import { STDIN } from "./chunks.js";
@@ -19,12 +20,6 @@ export interface LogFile {
   fault?: string;
   /** Where the cache keeps what it gives. */
   slot?: Slot;
-}
-
-export interface Shard {
-  /** From 1. */
-  index: number;
-  count: number;
 }
 
 /** By its name alone, so that no file moves when another is added or grows. */

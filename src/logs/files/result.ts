@@ -1,4 +1,5 @@
 import type { CallRecord } from "../../trace/call.js";
+import type { Shard } from "../../trace/shards.js";
 import type { SpanLink } from "../../trace/span-links.js";
 import type { Delegation } from "../reader.js";
 
@@ -24,6 +25,8 @@ export interface FileResult<Call = CallRecord> {
   warnings: Map<string, number>;
   /** What a trace holds. Null for a log, which gives every signal. */
   signals: readonly string[] | null;
+  /** The shards whose traces it holds. */
+  shards: Shard[];
 }
 
 export const emptyResult = (path: string): FileResult => ({
@@ -40,6 +43,7 @@ export const emptyResult = (path: string): FileResult => ({
   delegations: [],
   warnings: new Map(),
   signals: null,
+  shards: [],
 });
 
 export function addWarning({ warnings }: FileResult, message: string, times = 1): void {

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import type { Findings } from "../../tables/findings.js";
 import { rounding } from "../data.js";
+import { htmlDocument } from "../page/document.js";
 import { html } from "../page/escape.js";
 import { changesSection } from "./changes.js";
 import { pageData } from "./data.js";
@@ -10,29 +11,20 @@ import { spendSection } from "./spend.js";
 import { STYLE } from "./style.js";
 import { answerSection, askedSections, methodSection, scope, tiles } from "./summary.js";
 
+const TITLE = "Your LLM bill, and what to change";
+
 // The build joins browser/ into this file, so that users need no bundler.
 const SCRIPT = new URL("./script.js", import.meta.url);
 
 const allowed = (source: string): string =>
   `'sha256-${createHash("sha256").update(source).digest("base64")}'`;
 
-/** One file with nothing to fetch, in which only its own script and style may run. */
+/** Only its own script and style may run. */
 export async function advicePage(findings: Findings): Promise<string> {
   const { tables } = findings;
   const script = await readFile(SCRIPT, "utf8");
   const data = JSON.stringify(pageData(tables), rounding).replaceAll("<", "\\u003c");
-  return `<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src ${allowed(script)}; style-src ${allowed(STYLE)}; img-src data:; base-uri 'none'; form-action 'none'">
-<link rel="icon" href="data:,">
-<title>Your LLM bill, and what to change</title>
-<style>${STYLE}</style>
-</head>
-<body>
-<header><h1>Your LLM bill, and what to change</h1><p class="note">${html(scope(tables))}</p></header>
+  const body = `<header><h1>${TITLE}</h1><p class="note">${html(scope(tables))}</p></header>
 <main>
 ${tiles(tables)}
 ${answerSection(findings)}
@@ -45,8 +37,7 @@ ${methodSection(findings)}
 </main>
 <footer class="note">Made by orca-replay. It holds no prompt text, but does name projects, sessions and models. Each table is beside it as CSV.</footer>
 <script type="application/json" id="data">${data}</script>
-<script>${script}</script>
-</body>
-</html>
-`;
+<script>${script}</script>`;
+  const allows = `script-src ${allowed(script)}; style-src ${allowed(STYLE)}`;
+  return htmlDocument({ title: TITLE, allows, style: STYLE, body });
 }

@@ -1,3 +1,4 @@
+import { htmlDocument } from "./document.js";
 import { html } from "./escape.js";
 import type { Page, Section } from "./outline.js";
 
@@ -45,24 +46,10 @@ function section({ heading, lead, figure, tables, notes }: Section): string {
   return [`<section>\n<h2>${html(heading)}</h2>`, body, ...footnotes, "</section>"].join("\n");
 }
 
-/** One file, with no script and nothing to fetch. */
+/** It has no script. */
 export function toHtml({ title, sections }: Page): string {
-  return `<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
-<link rel="icon" href="data:,">
-<title>${html(title)}</title>
-<style>${STYLE}
-</style>
-</head>
-<body>
-<h1>${html(title)}</h1>
+  const body = `<h1>${html(title)}</h1>
 ${sections.map(section).join("\n")}
-<footer>Made by orca-replay. Beside this page are each table as CSV, and run.json with the version, seed and config.</footer>
-</body>
-</html>
-`;
+<footer>Made by orca-replay. Beside this page are each table as CSV, and run.json with the version, seed and config.</footer>`;
+  return htmlDocument({ title, allows: "style-src 'unsafe-inline'", style: STYLE, body });
 }

@@ -3,6 +3,8 @@ import { ByteReader } from "./bytes.js";
 import { HEAD_BYTES, nextSize, nextTime, type PackedTurns, type TurnPlace } from "./packed-turns.js";
 import type { TemporaryFile } from "./temporary-file.js";
 
+export const LARGEST_CHUNK = 32_768;
+
 export interface TurnFile {
   file: TemporaryFile;
   packing: PackedTurns;

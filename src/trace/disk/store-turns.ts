@@ -8,7 +8,8 @@ import { NO_SPACING, spacedSession } from "../schedule.js";
 import type { Session } from "../types.js";
 import { ByteWriter } from "./bytes.js";
 import { PackedTurns } from "./packed-turns.js";
-import { StoredSession, TurnsOnDisk } from "./stored-turns.js";
+import { StoredSession } from "./stored-session.js";
+import { TurnsOnDisk } from "./stored-turns.js";
 import { TemporaryFile } from "./temporary-file.js";
 
 /** Assembles a trace on disk, from parts that share no session and no call. It gives what `assemble` gives of them all. */

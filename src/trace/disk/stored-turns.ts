@@ -1,71 +1,28 @@
-import TinyQueue from "tinyqueue";
 import { at } from "../../support/collections.js";
-import type { Arm, LogFormat } from "../call.js";
 import { type Census, setCensus } from "../census.js";
-import type { Label } from "../label.js";
-import type { Learner, Scheduled, Session, Spacing, StoredTurns, Turn } from "../types.js";
-import { Cursor, type Extent, type TurnFile } from "./cursor.js";
-
-// The live sessions share this much for their chunks.
-const CHUNKS_BYTES = 32 * 2 ** 20;
-const [SMALLEST_CHUNK, LARGEST_CHUNK] = [512, 32_768];
-
-/** A session's clock: its first turn's time before any gap is assumed, and the gaps by which that turn is earlier. */
-export interface Opening {
-  time: number;
-  gapsBefore: number;
-  /** No turn has a time, so the session starts by its place in the trace. */
-  untimed: boolean;
-}
-
-/** A session whose turns are read from disk each time that they are asked for. */
-export class StoredSession implements Session, Extent, Opening {
-  readonly id: string;
-  readonly loggedId: string;
-  readonly format: LogFormat;
-  readonly subagent: boolean;
-  readonly parent: string | null;
-  project: string | null;
-  label: Label | null;
-  readonly arms: readonly Arm[] | undefined;
-  readonly turnCount: number;
-  readonly openingTokens: number;
-  readonly position: number;
-  readonly size: number;
-  readonly time: number;
-  readonly gapsBefore: number;
-  readonly untimed: boolean;
-  index = 0;
-  owner: TurnsOnDisk | undefined;
-
-  constructor(session: Omit<Session, "turns">, extent: Extent, opening: Opening) {
-    this.id = session.id;
-    this.loggedId = session.loggedId;
-    this.format = session.format;
-    this.subagent = session.subagent;
-    this.parent = session.parent;
-    this.project = session.project;
-    this.label = session.label;
-    this.arms = session.arms;
-    this.turnCount = session.turnCount;
-    this.openingTokens = session.openingTokens;
-    this.position = extent.position;
-    this.size = extent.size;
-    this.time = opening.time;
-    this.gapsBefore = opening.gapsBefore;
-    this.untimed = opening.untimed;
-  }
-
-  get turns(): Turn[] {
-    return this.owner?.turnsOf(this) ?? [];
-  }
-}
+import type { Learner, Scheduled, Spacing, StoredTurns, Turn } from "../types.js";
+import { mergedByTime } from "./by-time.js";
+import { Cursor, LARGEST_CHUNK, type TurnFile } from "./cursor.js";
+import { StoredSession } from "./stored-session.js";
 
 /** Turns are learned from under one spacing, and keep that under any other. */
 interface Lesson {
   start: () => Learner;
   by: TurnsOnDisk;
   done: boolean;
+}
+
+/** Reads each turn in time order, and writes beside it what the earlier ones had shown. */
+function learning(lesson: Lesson, turns: number): (cursor: Cursor) => Turn {
+  const learn = lesson.start();
+  let left = turns;
+  return (cursor) => {
+    const turn = cursor.read();
+    turn.learned = learn(turn);
+    if (turn.learned) cursor.setLearned(turn.learned);
+    if (--left === 0) lesson.done = true;
+    return turn;
+  };
 }
 
 /** Turns that lie in a file, session by session. Only the sessions that are under way take memory for theirs. */
@@ -122,41 +79,16 @@ export class TurnsOnDisk implements StoredTurns {
     }
   }
 
-  /** Each session is in time order already, so merging those under way is all the sorting that is left. */
-  private *byTime(): Generator<Turn> {
+  private byTime(): Generator<Turn> {
     const { lesson } = this.shared;
     if (lesson?.by !== this) this.finishLesson();
-    const learn = lesson?.done === false ? lesson.start() : undefined;
     const starts = Float64Array.from(
       this.sessions,
       (session) => session.time + this.startOf(session) + Math.round(-session.gapsBefore * this.gap),
     );
-    const waiting = Uint32Array.from(starts.keys()).sort((a, b) => at(starts, a) - at(starts, b));
-    const live = new TinyQueue<Cursor>([], (a, b) => a.time - b.time || a.sessionIndex - b.sessionIndex);
-    const enqueue = (cursor: Cursor): void => {
-      const chunkBytes = Math.max(
-        SMALLEST_CHUNK,
-        Math.min(LARGEST_CHUNK, (CHUNKS_BYTES / (live.length + 1)) | 0),
-      );
-      if (cursor.advance(chunkBytes)) live.push(cursor);
-    };
-    for (let next = 0; ; ) {
-      for (; next < waiting.length; next++) {
-        const index = waiting[next] as number;
-        if ((starts[index] as number) > (live.peek()?.time ?? Infinity)) break;
-        enqueue(this.cursorOf(at(this.sessions, index)));
-      }
-      const cursor = live.pop();
-      if (cursor === undefined) break;
-      const turn = cursor.read();
-      if (learn) {
-        turn.learned = learn(turn);
-        if (turn.learned) cursor.setLearned(turn.learned);
-      }
-      enqueue(cursor);
-      yield turn;
-    }
-    if (lesson) lesson.done = true;
+    const take =
+      lesson?.done === false ? learning(lesson, this.shared.length) : (cursor: Cursor) => cursor.read();
+    return mergedByTime(starts, (index) => this.cursorOf(at(this.sessions, index)), take);
   }
 
   private finishLesson(): void {
