@@ -1,3 +1,4 @@
+import { entryOf } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import type { Label } from "../trace/label.js";
 import type { Session } from "../trace/types.js";
@@ -29,14 +30,17 @@ function labelOf(cell: Cell): Label {
 /** A row whose `needs_strong` is empty has not been reviewed yet, and labels nothing. */
 export function readLabels(path: string, warnings: string[] = []): Map<string, Label> {
   const labels = new Map<string, Label>();
+  // Most sessions have one of a few labels, and share its object.
+  const distinct = new Map<string, Label>();
   let written: string[] = [];
   forEachRow(path, ["session", "needs_strong"], (cell, { columns }) => {
     written = columns;
     if (cell("needs_strong") === "") return;
     const session = cell("session");
     if (session === "") throw new InputError("the session is empty");
-    const label = labelOf(cell);
-    if (JSON.stringify(labels.get(session) ?? label) !== JSON.stringify(label)) {
+    const read = labelOf(cell);
+    const label = entryOf(distinct, JSON.stringify(read), () => read);
+    if ((labels.get(session) ?? label) !== label) {
       throw new InputError(`"${session}" is labelled differently on an earlier line`);
     }
     labels.set(session, label);
@@ -54,11 +58,10 @@ export function readLabels(path: string, warnings: string[] = []): Map<string, L
 export function applyLabels(sessions: Session[], labels: Map<string, Label>, path: string): string[] {
   const unmatched = new Set(labels.keys());
   for (const session of sessions) {
-    const label = labels.get(session.id);
+    const label = labels.get(session.id) ?? null;
     // The file replaces the labels in the log, which keep only their archetype.
-    session.label = label
-      ? { ...label, archetype: label.archetype ?? session.label?.archetype ?? null }
-      : null;
+    const archetype = session.label?.archetype;
+    session.label = label?.archetype === null && archetype ? { ...label, archetype } : label;
     unmatched.delete(session.id);
   }
   const warnings: string[] = [];

@@ -24,7 +24,8 @@ export function readLabelFiles(paths: readonly string[]): LabelFiles {
   const warnings: string[] = [];
   for (const path of paths) {
     for (const [session, label] of readLabels(path, warnings)) {
-      const both = merged(labels.get(session) ?? label, label);
+      const earlier = labels.get(session);
+      const both = earlier === undefined ? label : merged(earlier, label);
       if (both === null) conflicts.set(session, `${session}, in ${firstFiles.get(session)} and ${path}`);
       else labels.set(session, both);
       if (!firstFiles.has(session)) firstFiles.set(session, path);

@@ -29,7 +29,8 @@ export class Rng {
   }
 
   shuffled<T>(items: readonly T[]): T[] {
-    const drawn = items.map((item) => ({ item, place: this.next() }));
-    return drawn.sort((a, b) => a.place - b.place).map(({ item }) => item);
+    const places = Float64Array.from(items, () => this.next());
+    const order = [...items.keys()].sort((a, b) => at(places, a) - at(places, b));
+    return order.map((index) => items[index] as T);
   }
 }

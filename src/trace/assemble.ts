@@ -71,7 +71,10 @@ function turnsOf(records: CallRecord[], session: string, sessionIndex: number): 
 
 /** A subagent may start in a subfolder or a worktree. Parents come first, since they start earlier. */
 export function inheritProjects(sessions: Session[]): void {
-  const byId = new Map(sessions.map((session) => [session.loggedId, session]));
+  const parents = new Set(sessions.map(({ parent }) => parent));
+  const byId = new Map(
+    sessions.filter(({ loggedId }) => parents.has(loggedId)).map((session) => [session.loggedId, session]),
+  );
   for (const session of sessions) {
     if (session.parent !== null) session.project = byId.get(session.parent)?.project ?? session.project;
   }

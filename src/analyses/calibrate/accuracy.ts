@@ -47,10 +47,10 @@ export class InputCosts {
     this.firsts = new Array(sessions);
   }
 
-  /** Session by session. */
-  all(): InputCost[] {
+  /** Session by session. It keeps none. */
+  take(): InputCost[] {
     const costs: InputCost[] = [];
-    for (let cost of this.firsts) for (; cost !== undefined; cost = cost.next) costs.push(cost);
+    for (let cost of this.firsts.splice(0)) for (; cost !== undefined; cost = cost.next) costs.push(cost);
     return costs;
   }
 
@@ -65,7 +65,7 @@ export class InputCosts {
 export function inputCostsOf(context: RunContext): InputCost[] {
   const costs = new InputCosts(context.trace.sessions.length);
   replayAsLogged(context, { billed: [costs.billed], simulated: [costs.simulated] });
-  return costs.all();
+  return costs.take();
 }
 
 /** A session's costs are adjacent. */

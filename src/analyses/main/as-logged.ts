@@ -4,14 +4,15 @@ import { BySession } from "../../replay/reducers/by-session.js";
 import type { RunTotals } from "../../replay/totals.js";
 import type { RunContext } from "../../run/context.js";
 import { SIMULATED_BILL } from "../../run/lineup.js";
-import { type InputCost, InputCosts } from "../calibrate/accuracy.js";
+import type { Row } from "../../tables/findings.js";
+import { calibrationRows, InputCosts } from "../calibrate/accuracy.js";
 
 /** The bill and its simulation. A session's totals hold only its turns that have a bill. */
 export interface AsLogged {
   billed: RunTotals;
   simulated: RunTotals;
-  /** Empty when no turn has a bill. */
-  inputCosts: InputCost[];
+  /** Null when no turn has a bill. */
+  calibration: Row<"calibration">[] | null;
 }
 
 /** `result` is for when `rider` has had every event of some replay. */
@@ -24,10 +25,13 @@ export function asLoggedOn(context: RunContext): { rider: Reducer; result(): AsL
       billed: [billed, costs.billed],
       simulated: [simulated, costs.simulated],
     }),
-    result: () => ({
-      billed: { policy: "as-logged", labelAssisted: false, sessions: billed.sessions },
-      simulated: { policy: SIMULATED_BILL, labelAssisted: false, sessions: simulated.sessions },
-      inputCosts: costs.all(),
-    }),
+    result() {
+      const inputCosts = costs.take();
+      return {
+        billed: { policy: "as-logged", labelAssisted: false, sessions: billed.sessions },
+        simulated: { policy: SIMULATED_BILL, labelAssisted: false, sessions: simulated.sessions },
+        calibration: inputCosts.length > 0 ? calibrationRows(inputCosts) : null,
+      };
+    },
   };
 }

@@ -91,11 +91,11 @@ export function policyRow(
 }
 
 /** The bill and its simulation. No policy chose these models, so they have no quality. */
-export function asLoggedRows(context: RunContext, { billed, simulated, inputCosts }: AsLogged): PolicyRow[] {
+export function asLoggedRows(context: RunContext, { billed, simulated, calibration }: AsLogged): PolicyRow[] {
   return [billed, simulated].map((run) => ({
     ...blankRow(policies),
     policy: run.policy,
-    ...(inputCosts.length > 0 && spending(context, run)),
+    ...(calibration !== null && spending(context, run)),
     ...(run === billed && { cache_loss_usd: null }),
     label_assisted: false,
   }));

@@ -6,7 +6,7 @@ import { type RunTotals, replayEach } from "../../replay/totals.js";
 import type { RunContext } from "../../run/context.js";
 import { combine, type Findings } from "../../tables/findings.js";
 import { censusOf } from "../../trace/census.js";
-import { calibrationRows, describeError } from "../calibrate/accuracy.js";
+import { describeError } from "../calibrate/accuracy.js";
 import { inputWarnings } from "../input/caveats.js";
 import { upperBoundWarning, whatIfNote } from "../input/what-if.js";
 import { type AsLogged, asLoggedOn } from "./as-logged.js";
@@ -73,7 +73,7 @@ export async function runMain(
     ...[...movedSpend].map(([run, moved]) => policyRow(context, run, yardsticks, moved)),
     ...(hasBill ? asLoggedRows(context, asLogged) : []),
   ];
-  const calibration = asLogged.inputCosts.length > 0 ? calibrationRows(asLogged.inputCosts) : null;
+  const { calibration } = asLogged;
   const findings = combine(
     {
       tables: {

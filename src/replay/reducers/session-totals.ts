@@ -25,6 +25,8 @@ export interface SessionTotals extends StrongTurns {
 const [COST, STRONG_COST, COMPARABLE_COST, SWITCH_LOSS, DOLLARS] = [0, 1, 2, 3, 4];
 const [TURNS, SWITCHES, SETS_AT, ESCALATED_AT, DECIDED_AT, REASON, COUNTS] = [0, 1, 2, 3, 4, 5, 6];
 
+const NO_TURNS = new TurnSet();
+
 const addAt = (dollars: Float64Array, place: number, amount: number): void => {
   dollars[place] = (dollars[place] as number) + amount;
 };
@@ -79,24 +81,31 @@ export class TotalsBySession implements Iterable<SessionTotals> {
     this.setStrongTurns(index, totals);
   }
 
-  /** A copy. */
+  /** To read, not to change. */
   at(index: number): SessionTotals {
     if (!(index >= 0 && index < this.length)) throw new RangeError(`no session at ${index}`);
-    const dollars = (column: number): number => this.dollars[DOLLARS * index + column] as number;
-    const count = (column: number): number => this.counts[COUNTS * index + column] as number;
-    const strong = this.turnSetAt(count(SETS_AT));
-    const reason = this.reasons.at(count(REASON));
+    const { dollars, counts } = this;
+    const [dollarsAt, countsAt] = [DOLLARS * index, COUNTS * index];
+    const setsAt = counts[countsAt + SETS_AT] as number;
+    const strong = this.turnSetAt(setsAt);
+    const reason = this.reasons.at(counts[countsAt + REASON] as number);
     return {
-      cost: dollars(COST),
-      strongCost: dollars(STRONG_COST),
-      comparableCost: dollars(COMPARABLE_COST),
-      switchLoss: dollars(SWITCH_LOSS),
-      turns: count(TURNS),
-      switches: count(SWITCHES),
+      cost: dollars[dollarsAt + COST] as number,
+      strongCost: dollars[dollarsAt + STRONG_COST] as number,
+      comparableCost: dollars[dollarsAt + COMPARABLE_COST] as number,
+      switchLoss: dollars[dollarsAt + SWITCH_LOSS] as number,
+      turns: counts[countsAt + TURNS] as number,
+      switches: counts[countsAt + SWITCHES] as number,
       strong,
-      forced: this.turnSetAt(count(SETS_AT) + 1 + strong.bounds.length),
+      forced: this.turnSetAt(setsAt + 1 + strong.bounds.length),
       escalation:
-        reason === null ? null : { turn: count(ESCALATED_AT), reason, decidedAt: count(DECIDED_AT) },
+        reason === null
+          ? null
+          : {
+              turn: counts[countsAt + ESCALATED_AT] as number,
+              reason,
+              decidedAt: counts[countsAt + DECIDED_AT] as number,
+            },
     };
   }
 
@@ -113,6 +122,7 @@ export class TotalsBySession implements Iterable<SessionTotals> {
   }
 
   private turnSetAt(start: number): TurnSet {
+    if (this.turnSets[start] === 0) return NO_TURNS;
     const bounds = new Array<number>(this.turnSets[start] as number);
     for (let index = 0; index < bounds.length; index++)
       bounds[index] = this.turnSets[start + 1 + index] as number;
