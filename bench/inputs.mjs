@@ -9,6 +9,7 @@ import {
   writeSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { range } from "d3-array";
 import { readCalls } from "../dist/logs/read-logs.js";
 import { hashKey } from "../dist/support/hash.js";
 import { encodeCall } from "../dist/trace/encode-call.js";
@@ -39,15 +40,28 @@ export function copyLogs(source, target, { leastBytes = 0, copies = 1 }) {
   return { bytes, copies: copy };
 }
 
+/** Runs of [session, turn]: a session at a time, as `ingest` writes them. */
+function* bySession(sessions, turnsEach) {
+  for (let session = 0; session < sessions; session++) yield range(turnsEach).map((turn) => [session, turn]);
+}
+
+/** A moment at a time, as a gateway writes them. */
+export function* byTime(sessions, turnsEach) {
+  for (let moment = 0; moment < sessions + turnsEach - 1; moment++) {
+    const turns = range(Math.max(0, moment - sessions + 1), Math.min(turnsEach, moment + 1));
+    yield turns.map((turn) => [moment - turn, turn]);
+  }
+}
+
 /** A trace of the given shape. Its turns are those of the logs, dealt out in order. */
-export async function writeTrace(source, path, sessions, turnsEach) {
+export async function writeTrace(source, path, sessions, turnsEach, order = bySession) {
   const logs = await readCalls([source], "whole");
   const calls = mergeCalls(logs.calls).flat();
   const file = openSync(path, "w");
   // Version 1, which the first release reads too.
   writeSync(file, `${JSON.stringify({ orca_trace: 1, signals: logs.signals })}\n`);
-  for (let session = 0; session < sessions; session++) {
-    const lines = Array.from({ length: turnsEach }, (_, turn) => {
+  for (const turns of order(sessions, turnsEach)) {
+    const lines = turns.map(([session, turn]) => {
       const call = calls[(session * turnsEach + turn) % calls.length];
       const time = Date.UTC(2026, 5, 1) + 20_000 * (session + turn);
       return encodeCall({

@@ -1,6 +1,7 @@
-import { spawnSync } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
 
 export const PROJECT = fileURLToPath(new URL("..", import.meta.url));
 
@@ -17,8 +18,8 @@ export function run(command, args, options = {}) {
 
 export const cli = (...args) => run(process.execPath, [BIN, ...args]);
 
-export function peakMegabytes(...args) {
-  const { stderr } = run(process.execPath, ["--import", REPORT_PEAK, BIN, ...args]);
+export async function peakMegabytes(...args) {
+  const { stderr } = await promisify(execFile)(process.execPath, ["--import", REPORT_PEAK, BIN, ...args]);
   return (Number(/peak (\d+)\s*$/.exec(stderr)[1]) * 1024) / 1e6;
 }
 

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { writeTrace } from "./inputs.mjs";
-import { atMost, peakMegabytes } from "./measure.mjs";
+import { atMost, peakMegabytes, seconds } from "./measure.mjs";
 
 // Short sessions are the hard case, since what is kept is kept for each session.
 const TURNS_EACH = 20;
@@ -16,8 +16,15 @@ export async function memory(source, scratch, { turns = "10000000" }) {
     labels,
     `session,needs_strong,from_turn\n${Array.from({ length: sessions }, rowOf).join("\n")}\n`,
   );
-  for (const command of [["main"], ["advise"], ["sweep"], ["explain", "session-0"]]) {
-    const peak = peakMegabytes(...command, trace, "--labels", labels);
-    atMost(1000, `peak memory of ${command[0]}, with labels, MB`, peak, `${sessions * TURNS_EACH} turns`);
-  }
+  const commands = [["sweep"], ["main"], ["advise"], ["explain", "session-0"]].values();
+  const runTheRest = async () => {
+    for (const command of commands) {
+      const start = performance.now();
+      const peak = await peakMegabytes(...command, trace, "--labels", labels);
+      const detail = `${sessions * TURNS_EACH} turns, ${seconds((performance.now() - start) / 1000)}`;
+      atMost(1000, `peak memory of ${command[0]}, with labels, MB`, peak, detail);
+    }
+  };
+  // Two at a time: a replay uses one core, and each takes minutes.
+  await Promise.all([runTheRest(), runTheRest()]);
 }

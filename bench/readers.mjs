@@ -26,16 +26,18 @@ export async function readers(_source, scratch) {
     );
     assert(readFileSync(trace, "utf8").endsWith(`:${10 * TURNS}}\n`), `${shape} lost calls`);
     atMost(12, `ten times the log, ${shape}`, whole / tenth, seconds(whole, tenth));
-    if (shape === "chain of responses") atMost(500, "its peak memory, MB", peakMegabytes(...ingest(logs[1])));
+    if (shape === "chain of responses")
+      atMost(500, "its peak memory, MB", await peakMegabytes(...ingest(logs[1])));
   }
 
   const log = join(scratch, "large.jsonl");
   writeFileSync(log, withHistories(REQUESTS_OF_A_LARGE_FILE));
   const size = `${Math.round(statSync(log).size / 1e6)} MB`;
-  const [one] = await medians(1, [() => cli(...ingest(log, "--workers", "1"))]);
-  const inOneThread = readFileSync(trace);
-  const [all] = await medians(1, [() => cli(...ingest(log))]);
-  assert(inOneThread.equals(readFileSync(trace)), "the trace depends on the number of workers");
+  const inOneThread = () => cli(...ingest(log, "--workers", "1"));
+  const [one, all] = await medians(5, [inOneThread, () => cli(...ingest(log))]);
+  const inThreads = readFileSync(trace);
+  inOneThread();
+  assert(inThreads.equals(readFileSync(trace)), "the trace depends on the number of workers");
   if (availableParallelism() > 1)
     atLeast(1, `one file of ${size}, one thread over all`, one / all, seconds(one, all));
 }

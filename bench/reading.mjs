@@ -36,7 +36,7 @@ export async function reading(source, scratch) {
     ours / theirs,
     `${seconds(ours, theirs)}; one thread ${seconds(oneThread)}`,
   );
-  atMost(500, "its peak memory, MB", peakMegabytes(...ingest(large)));
+  atMost(500, "its peak memory, MB", await peakMegabytes(...ingest(large)));
   const inThreads = readFileSync(trace);
   cli(...ingest(large, "--workers", "1"));
   assert(inThreads.equals(readFileSync(trace)), "the trace depends on the number of workers");

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { median } from "d3-array";
-import { writeTrace } from "./inputs.mjs";
+import { byTime, writeTrace } from "./inputs.mjs";
 import { atMost, binOf, medians, PROJECT, run, seconds } from "./measure.mjs";
 
 const RELEASE = "d839c1a";
@@ -43,10 +43,16 @@ export async function release(source, scratch, options) {
   const [now, before] = ["now", "before"].map((key) => median(rounds, (round) => round[key]));
   atMost(0.5, `escalation's replay alone, over ${RELEASE}`, now / before, seconds(now, before));
 
-  const million = await writeTrace(source, join(scratch, "million.jsonl"), MILLION_SESSIONS, TURNS_EACH);
-  const mains = await medians(
-    3,
-    [PROJECT, built].map((folder) => () => run(process.execPath, [binOf(folder), "main", million])),
-  );
-  atMost(0.5, `main on a million turns, over ${RELEASE}`, mains[0] / mains[1], seconds(...mains));
+  const million = join(scratch, "million.jsonl");
+  for (const [name, order] of [
+    [`main on a million turns, over ${RELEASE}`],
+    ["the same, with its sessions interleaved", byTime],
+  ]) {
+    await writeTrace(source, million, MILLION_SESSIONS, TURNS_EACH, order);
+    const mains = await medians(
+      3,
+      [PROJECT, built].map((folder) => () => run(process.execPath, [binOf(folder), "main", million])),
+    );
+    atMost(0.5, name, mains[0] / mains[1], seconds(...mains));
+  }
 }
