@@ -28,8 +28,8 @@ function mayJoin(pass: Replay[], next: Replay): boolean {
   return hasRoom && first.context.trace.timeline === timeline && !runsAlone(first) && !runsAlone(next);
 }
 
-async function totalsOf(pass: Replay[]): Promise<RunTotals[]> {
-  const totals = pass.map(({ context }) => new BySession(context.trace.sessions));
+async function totalsOf(pass: Replay[], spare: TotalsBySession[] = []): Promise<RunTotals[]> {
+  const totals = pass.map(({ context }) => new BySession(context.trace.sessions, spare.pop()?.clear()));
   const assisted = await replayTogether(
     pass.map((own, index) => ({ ...own, reducers: [at(totals, index), ...own.reducers] })),
   );
@@ -40,13 +40,21 @@ async function totalsOf(pass: Replay[]): Promise<RunTotals[]> {
   }));
 }
 
-/** Each replay with its totals, in order. */
+/**
+ * Each replay with its totals, in order. Totals that are `lent` are written over by later replays of the same sessions,
+ * which on half a million of them saves 150 MB.
+ */
 export async function* replayEach<Own extends Replay>(
   replays: Iterable<Own>,
+  totals: "kept" | "lent" = "kept",
 ): AsyncGenerator<[RunTotals, Own]> {
   const pass: Own[] = [];
+  const spare: TotalsBySession[] = [];
   async function* finishPass(): AsyncGenerator<[RunTotals, Own]> {
-    for (const run of await totalsOf(pass)) yield [run, pass.shift() as Own];
+    for (const run of await totalsOf(pass, spare)) {
+      yield [run, pass.shift() as Own];
+      if (totals === "lent") spare.push(run.sessions);
+    }
   }
   for (const replay of replays) {
     if (pass.length > 0 && !mayJoin(pass, replay)) yield* finishPass();

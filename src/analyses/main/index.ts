@@ -90,12 +90,12 @@ export async function runComparison(
     yardstick: policy.yardstick ?? false,
     sample: resample(run),
   }));
-  const bill = resample(main.asLogged.simulated);
+  const bill = resample(main.simulatedBill);
   const tables = {
     intervals: intervalRows(trace, contenders),
     differences: baseline
       ? differenceRows(metricsOf(trace), contenders, at(contenders, [...main.runs.keys()].indexOf(baseline)))
-      : differencesFromBill(context, main.asLogged, contenders, bill),
+      : differencesFromBill(context, main.simulatedBill, contenders, bill),
   };
   const notes = {
     intervals: [intervalNote(trace)],

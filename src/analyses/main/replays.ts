@@ -9,7 +9,7 @@ import { censusOf } from "../../trace/census.js";
 import { describeError } from "../calibrate/accuracy.js";
 import { inputWarnings } from "../input/caveats.js";
 import { upperBoundWarning, whatIfNote } from "../input/what-if.js";
-import { type AsLogged, asLoggedOn } from "./as-logged.js";
+import { asLoggedOn } from "./as-logged.js";
 import { Audit } from "./audit.js";
 import { costliestRows } from "./costliest.js";
 import { archetypeRows, latencyRows, PeakDifficulty } from "./escalations.js";
@@ -20,7 +20,7 @@ export interface MainFindings extends Findings {
   /** Each policy that was replayed, in the order of the table. */
   runs: Map<PolicyDefinition, RunTotals>;
   runOf(policy: PolicyDefinition): RunTotals;
-  asLogged: AsLogged;
+  simulatedBill: RunTotals;
 }
 
 /** What else takes the events of each policy in the table. */
@@ -102,5 +102,5 @@ export async function runMain(
           },
         },
   );
-  return { ...findings, runs, runOf, asLogged };
+  return { ...findings, runs, runOf, simulatedBill: asLogged.simulated };
 }

@@ -1,3 +1,4 @@
+import type { RunTotals } from "../../replay/totals.js";
 import type { RunContext } from "../../run/context.js";
 import { SIMULATED_BILL } from "../../run/lineup.js";
 import { estimate, type Sample } from "../../stats/bootstrap.js";
@@ -7,7 +8,6 @@ import type { Row } from "../../tables/findings.js";
 import { type Contender, differenceRows, type Metrics } from "../quality/intervals.js";
 import { strongShare } from "../quality/metrics.js";
 import type { Sums } from "../quality/sums.js";
-import type { AsLogged } from "./as-logged.js";
 
 /** The rows, with an interval on each saving. `bill` is the simulated one. */
 export function withSavingIntervals(
@@ -28,7 +28,7 @@ export function withSavingIntervals(
 /** Each policy less what is done today. Costs count only the turns that have a bill, on both sides. */
 export function differencesFromBill(
   { trace }: RunContext,
-  { simulated }: AsLogged,
+  simulated: RunTotals,
   contenders: Contender[],
   bill: Sample<Sums>,
 ): Row<"differences">[] {

@@ -61,7 +61,7 @@ export async function rivalsOn(
     reducers: [],
   }));
   const samples = [resample(strong)];
-  for await (const [run] of replayEach(between)) samples.push(resample(run));
+  for await (const [run] of replayEach(between, "lent")) samples.push(resample(run));
   samples.push(resample(cheap));
   return { random: [at(samples, 0), at(samples, samples.length - 1)], "after-turn": samples };
 }

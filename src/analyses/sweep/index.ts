@@ -73,7 +73,7 @@ export async function runSweep(
     for (const value of values)
       yield { context: varied(context, settingLayer(param, value)), policy, reducers: [], value };
   }
-  for await (const [run, { context: point, value }] of replayEach(replays())) {
+  for await (const [run, { context: point, value }] of replayEach(replays(), "lent")) {
     sweep.push({ value, ...outcomeOf(run, point), setting: param, policy: policy.name });
     points.push(pointOf(run, point));
     onPoint?.(run, value);

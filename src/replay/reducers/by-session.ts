@@ -3,12 +3,13 @@ import type { Reducer, Service, TurnEvent } from "../events.js";
 import { StrongTurns, TotalsBySession } from "./session-totals.js";
 
 export class BySession implements Reducer {
-  private readonly totals: TotalsBySession;
   /** Of the sessions under way that have had a strong turn. */
   private readonly live: (StrongTurns | undefined)[];
 
-  constructor(private readonly traced: readonly Session[]) {
-    this.totals = new TotalsBySession(traced.length);
+  constructor(
+    private readonly traced: readonly Session[],
+    private readonly totals: TotalsBySession = new TotalsBySession(traced.length),
+  ) {
     this.live = new Array(traced.length);
   }
 

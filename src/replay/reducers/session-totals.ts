@@ -26,6 +26,8 @@ const [COST, STRONG_COST, COMPARABLE_COST, SWITCH_LOSS, DOLLARS] = [0, 1, 2, 3, 
 const [TURNS, SWITCHES, SETS_AT, ESCALATED_AT, DECIDED_AT, REASON, COUNTS] = [0, 1, 2, 3, 4, 5, 6];
 
 const NO_TURNS = new TurnSet();
+// Sessions with no strong or forced turn share two empty sets, at the start.
+const EMPTY_SETS = 2;
 
 const addAt = (dollars: Float64Array, place: number, amount: number): void => {
   dollars[place] = (dollars[place] as number) + amount;
@@ -43,12 +45,18 @@ export class TotalsBySession implements Iterable<SessionTotals> {
   private readonly reasons = new Names();
   /** The strong and forced turns of the sessions that have any, one session after another. */
   private turnSets = new Uint32Array(16);
-  /** Those with none share the two empty sets at the start. */
-  private turnSetsLength = 2;
+  private turnSetsLength = EMPTY_SETS;
 
   constructor(readonly length: number) {
     this.dollars = new Float64Array(DOLLARS * length);
     this.counts = new Uint32Array(COUNTS * length);
+  }
+
+  clear(): this {
+    this.dollars.fill(0);
+    this.counts.fill(0);
+    this.turnSetsLength = EMPTY_SETS;
+    return this;
   }
 
   /** Gives how many the session has had. */
