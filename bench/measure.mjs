@@ -38,13 +38,17 @@ export async function medians(rounds, jobs) {
 
 export const seconds = (...times) => times.map((time) => `${time.toFixed(2)} s`).join(" / ");
 
-function verdict(name, value, met, target, detail) {
+function printRow(name, value, judgement, detail) {
   const figure = value.toFixed(value < 100 ? 2 : 0);
-  console.log(
-    `${name.padEnd(48)}${figure.padStart(7)}  ${target.padEnd(8)} ${met ? "met   " : "MISSED"}  ${detail}`,
-  );
+  console.log(`${name.padEnd(48)}${figure.padStart(7)}  ${judgement.padEnd(15)}  ${detail}`);
+}
+
+function verdict(name, value, met, target, detail) {
+  printRow(name, value, `${target.padEnd(8)} ${met ? "met" : "MISSED"}`, detail);
   if (!met) process.exitCode = 1;
 }
+
+export const withoutTarget = (name, value, detail) => printRow(name, value, "", detail);
 
 export const atMost = (limit, name, value, detail = "") =>
   verdict(name, value, value <= limit, `<= ${limit}`, detail);

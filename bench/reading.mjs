@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { copyLogs } from "./inputs.mjs";
-import { atMost, cli, medians, peakMegabytes, run, seconds } from "./measure.mjs";
+import { atMost, cli, medians, PROJECT, peakMegabytes, run, seconds, withoutTarget } from "./measure.mjs";
 
 const PEER = "ccusage@20.0.24";
 
@@ -22,13 +23,14 @@ export async function reading(source, scratch) {
   const peer = installPeer(scratch);
   const env = { ...process.env, CLAUDE_CONFIG_DIR: large };
 
-  const [theirs, ours, oneThread, tenth, repeated] = await medians(5, [
+  const [theirs, ours, oneThread, tenth, repeated, parsing] = await medians(5, [
     () => run(peer, ["claude", "daily", "--offline", "--json"], { env }),
     () => cli(...ingest(large)),
     () => cli(...ingest(large, "--workers", "1")),
     () => cli(...ingest(small)),
     // The first round fills the cache, and the median passes over it.
     () => cli(...cached(large)),
+    () => run(process.execPath, [join(PROJECT, "bench", "parse-only.mjs"), large]),
   ]);
   atMost(
     2,
@@ -36,6 +38,8 @@ export async function reading(source, scratch) {
     ours / theirs,
     `${seconds(ours, theirs)}; one thread ${seconds(oneThread)}`,
   );
+  const floor = parsing / availableParallelism();
+  withoutTarget("its floor: parsing alone, on every core", floor / theirs, `one thread ${seconds(parsing)}`);
   atMost(500, "its peak memory, MB", await peakMegabytes(...ingest(large)));
   const inThreads = readFileSync(trace);
   cli(...ingest(large, "--workers", "1"));
