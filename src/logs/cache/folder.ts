@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, wri
 import { dirname, join } from "node:path";
 import { sum } from "d3-array";
 
-export const CACHE_BYTES = 500e6;
+const CACHE_BYTES = 500e6;
 
 // What the smallest file takes on most disks. It also bounds the number of entries.
 const BLOCK_BYTES = 4096;

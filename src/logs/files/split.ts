@@ -1,7 +1,7 @@
 import { InputError } from "../../support/errors.js";
 import { MAX_NESTING } from "../../support/json.js";
 
-export const MAX_RECORD_BYTES = 64 * 2 ** 20;
+const MAX_RECORD_BYTES = 64 * 2 ** 20;
 
 export class LimitError extends InputError {
   constructor(
