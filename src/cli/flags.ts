@@ -51,7 +51,7 @@ export const sharedOptions = (): Option[] => [
   new Option("--until <date>", "only calls through this UTC day, or before this time"),
   new Option("--workers <n>", "threads that read logs (default: every core)"),
   new Option("--no-cache", "read every log afresh, and keep nothing for the next run"),
-  new Option("--out <dir>", "write the tables here as CSV"),
+  new Option("--out <dir>", "write the tables here as CSV, and the HTML page if the command has one"),
   new Option("--details", "print every table, and the settings in force"),
   new Option("--json", "print the tables as JSON"),
 ];

@@ -9,7 +9,7 @@ import { offerLocal } from "./local.js";
 export const program: Command = new Command("orca-replay")
   .description(
     "Replay LLM sessions through routing policies, priced with prompt caching.\n" +
-      "An input is a log file, a folder or - for standard input. With none, and no --local, the synthetic corpus is used.",
+      "An input is a log file, a folder or - for standard input. Where it is optional, the default is the synthetic corpus.",
   )
   .version(VERSION)
   .configureOutput({ outputError: (message, write) => write(withoutPassword(message)) })
@@ -108,7 +108,10 @@ const serve = program
   .action(async (flags) => (await import("./serve.js")).serve(flags));
 for (const option of sharedOptions()) if (SETTINGS_FLAGS.includes(option.name())) serve.addOption(option);
 
-command(
+const rollout = command(
   "rollout <traces...>",
   "the canary against the control, from serve's traces: go on, stop or wait",
 ).action(async (traces, flags) => (await import("./rollout.js")).rollout(traces, flags));
+for (const option of rollout.options)
+  if (option.name() === "labels")
+    option.description = "CSV of session, and passed or needs_strong (repeatable)";

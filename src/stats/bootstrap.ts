@@ -1,11 +1,16 @@
 import { group, quantile } from "d3-array";
-import { at } from "../support/collections.js";
+import { at, count } from "../support/collections.js";
 import { Rng } from "./rng.js";
+
+/** With fewer, the intervals are far too narrow. */
+export const FEWEST_GROUPS = 5;
 
 const DRAWS = 1000;
 const TAIL = 0.025;
 // Independent groups stay independent when pooled at random, and pooling bounds the work on a large input.
 const MOST_BLOCKS = 2000;
+// A quarter of the draws or more lack any one block, and under a seventh lack both of any two.
+const LACKING_ONE_BLOCK = 0.2;
 
 /** Amounts that add up across units: as they are, in each block, and in each resample. */
 export interface Sample<Sums> {
@@ -77,5 +82,7 @@ export function estimate({ draws }: Sample<unknown>, statistic: (pick: Picker) =
   const value = statistic(({ whole }) => whole);
   if (value === null) return UNKNOWN;
   const drawn = draws.map((_, draw) => statistic((sample) => at(sample.draws, draw)));
+  // What rests on one block is the same in every draw that has it, however many other blocks there are.
+  if (count(drawn, (own) => own === null) > LACKING_ONE_BLOCK * drawn.length) return { ...UNKNOWN, value };
   return { value, low: quantile(drawn, TAIL) ?? null, high: quantile(drawn, 1 - TAIL) ?? null };
 }

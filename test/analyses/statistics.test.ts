@@ -44,6 +44,37 @@ test("one session has no interval", async () => {
   expect(find(tables.intervals, "cheap", "cost_usd")).toMatchObject({ low: null, high: null });
 });
 
+test.each([2, 40])("a saving needs two sessions with a bill for an interval, among %i", async (all) => {
+  const withBill = (i) => times(2 + i, { model: "claude-opus-4-6", usage: { input: 5000 } });
+  const savingWith = async (billed) => {
+    const records = Array.from({ length: all }, (_, i) =>
+      calls(`s${i}`, i < billed ? withBill(i) : times(3)),
+    );
+    const { tables, notes } = await compare(records.flat());
+    expect(notes.intervals.join().includes("far too narrow")).toBe(all < 5);
+    return tables.policies.find(({ policy }) => policy === "cheap");
+  };
+  expect(await savingWith(1)).toMatchObject({
+    saving: expect.any(Number),
+    saving_low: null,
+    saving_high: null,
+  });
+  const { saving_low, saving_high } = await savingWith(2);
+  expect(saving_low).toBeLessThan(saving_high);
+});
+
+test("one right out of one has Wilson's interval, whatever else the input holds", async () => {
+  const { tables } = await compare([
+    ...calls("a", ESCALATES, label(true)),
+    ...sessions(9, "b", times(5), () => label(false)),
+  ]);
+  // 1 / (1 + 1.96²).
+  expect(find(tables.intervals, "escalation", "catch_rate")).toMatchObject({
+    low: expect.closeTo(0.2065, 4),
+    high: 1,
+  });
+});
+
 test("differences are paired: sessions that vary widely, served alike, differ by exactly nothing", async () => {
   const records = Array.from({ length: 20 }, (_, i) => calls(`s${i}`, times(1 + 3 * i))).flat();
   const { tables } = await compare(records, { baseline: "cheap" });

@@ -1,5 +1,6 @@
 import type { PolicyDefinition } from "../../policies/definition.js";
 import type { RunContext } from "../../run/context.js";
+import { FEWEST_GROUPS } from "../../stats/bootstrap.js";
 import { count } from "../../support/collections.js";
 import { InputError } from "../../support/errors.js";
 import { examples, percent, plural, signed } from "../../support/format.js";
@@ -11,7 +12,7 @@ import { billSentence, changeSentences, targetSentences } from "./answer.js";
 import { applicableChanges } from "./change-rows.js";
 import { possibleChanges } from "./changes.js";
 import { billsTo, type LoggedCalls, loggedCalls } from "./logged-calls.js";
-import { FEWEST_SESSIONS, Savings } from "./savings.js";
+import { Savings } from "./savings.js";
 import { costliestSessions } from "./sessions.js";
 import { combinationRows, targetRow } from "./sets.js";
 import { SmallerModels } from "./smaller-models.js";
@@ -45,7 +46,7 @@ function whatIsMissing(
       `${plural(unpriced, "turn")} with no usage or price ${unpriced === 1 ? "is" : "are"} left out`,
     censusOf(trace).untimed === trace.turns.length &&
       "they have no times, so days and cache lifetimes are not known",
-    savings.groups.length < FEWEST_SESSIONS && `fewer than ${FEWEST_SESSIONS} sessions give no interval`,
+    savings.groups.length < FEWEST_GROUPS && `fewer than ${FEWEST_GROUPS} sessions give no interval`,
   ].filter((gap) => gap !== false);
   return gaps.length === 0 ? [] : [`Some of this cannot be known from these logs: ${gaps.join("; ")}.`];
 }

@@ -3,7 +3,7 @@ import type { Reducer } from "../../replay/events.js";
 import { replayScenarios } from "../../replay/scenario-replay.js";
 import type { Call } from "../../replay/scenarios/scenario.js";
 import type { RunContext } from "../../run/context.js";
-import { Bootstrap, estimate, type Sample } from "../../stats/bootstrap.js";
+import { Bootstrap, estimate, FEWEST_GROUPS, type Sample } from "../../stats/bootstrap.js";
 import { at, ratio } from "../../support/collections.js";
 import { cellsOf } from "../../tables/columns.js";
 import type { Family } from "../../tables/definitions/advice.js";
@@ -11,9 +11,6 @@ import type { Row } from "../../tables/findings.js";
 import { RISKS } from "../../tables/risks.js";
 import type { Trace } from "../../trace/types.js";
 import type { Change } from "./changes.js";
-
-// With fewer, a bootstrap's intervals are far too narrow.
-export const FEWEST_SESSIONS = 5;
 
 const SETS_A_PASS = 12;
 
@@ -107,7 +104,7 @@ export class Savings {
       saving_usd: this.simulatedBill - sample.whole.cost,
       ...cellsOf(
         "saving",
-        this.groups.length < FEWEST_SESSIONS ? { ...saving, low: null, high: null } : saving,
+        this.groups.length < FEWEST_GROUPS ? { ...saving, low: null, high: null } : saving,
       ),
       risk: RISKS.findLast((risk) => changes.some((change) => change.risk === risk)) ?? "none",
     };

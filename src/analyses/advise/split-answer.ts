@@ -1,7 +1,7 @@
+import { FEWEST_GROUPS } from "../../stats/bootstrap.js";
 import { at, ratio } from "../../support/collections.js";
 import { dollars, percent, signed, withRange } from "../../support/format.js";
 import type { Row } from "../../tables/findings.js";
-import { FEWEST_SESSIONS } from "./savings.js";
 
 export function splitAnswer(
   rows: Row<"split">[],
@@ -18,7 +18,7 @@ export function splitAnswer(
   const expected = (ratio(predicted ?? 0, before ?? 0) ?? 1) - 1;
   const agrees = expected >= (low ?? -Infinity) && expected <= (high ?? Infinity);
   const verdict = !enough
-    ? `With fewer than ${FEWEST_SESSIONS} sessions on a side there is no interval, so look again later.`
+    ? `With fewer than ${FEWEST_GROUPS} sessions on a side there is no interval, so look again later.`
     : (high ?? 0) < 0
       ? "A turn is surely cheaper than it was, though a comparison of periods cannot prove why."
       : (low ?? 0) > 0

@@ -1,6 +1,6 @@
 import { group, sum } from "d3-array";
 import type { RunContext } from "../../run/context.js";
-import { Bootstrap, type Estimate, estimate, type Sample } from "../../stats/bootstrap.js";
+import { Bootstrap, type Estimate, estimate, FEWEST_GROUPS, type Sample } from "../../stats/bootstrap.js";
 import { at, count, ratio } from "../../support/collections.js";
 import { InputError } from "../../support/errors.js";
 import { examples } from "../../support/format.js";
@@ -11,7 +11,7 @@ import type { Change } from "./changes.js";
 import { changesMade } from "./changes-made.js";
 import { daysIn } from "./days.js";
 import type { LoggedCalls } from "./logged-calls.js";
-import { FEWEST_SESSIONS, nameOfSet, type Savings } from "./savings.js";
+import { nameOfSet, type Savings } from "./savings.js";
 import type { Spend } from "./spend.js";
 import { splitAnswer } from "./split-answer.js";
 import { workChanges } from "./split-work.js";
@@ -95,7 +95,7 @@ export function splitFindings(inputs: SplitInputs, split: SplitAt, named: string
   const [before, after] = sides.map((families, side) =>
     sampleOf(inputs, families, costs, inputs.context.settings.seed + side),
   ) as [Sample<Sums>, Sample<Sums>];
-  const enough = sides.every((families) => families.length >= FEWEST_SESSIONS);
+  const enough = sides.every((families) => families.length >= FEWEST_GROUPS);
   const estimated: (statistic: Parameters<typeof estimate>[1]) => Estimate = (statistic) =>
     estimate(enough ? before : { ...before, draws: [] }, statistic);
   const changeIn = (measure: Measure): Estimate =>

@@ -1,5 +1,5 @@
 import { groupsOf } from "../../labels/groups.js";
-import { type Estimate, estimate, type Sample } from "../../stats/bootstrap.js";
+import { type Estimate, estimate, FEWEST_GROUPS, type Sample } from "../../stats/bootstrap.js";
 import { atLeastWilson } from "../../stats/shares.js";
 import { count } from "../../support/collections.js";
 import { plural } from "../../support/format.js";
@@ -34,7 +34,8 @@ export function intervalOf({ sample, yardstick }: Contender, name: MetricName, m
   // If every session has one outcome, the correlation within groups cannot be estimated, so each group counts once.
   const uniform = value === 0 || value === 1;
   const trials = uniform ? count(sample.blocks, (block) => behind(block) > 0) : behind(sample.whole);
-  return atLeastWilson({ value, low: low ?? 0, high: high ?? 1 }, trials);
+  const [least, most] = uniform && sample.draws.length > 0 ? [value, value] : [0, 1];
+  return atLeastWilson({ value, low: low ?? least, high: high ?? most }, trials);
 }
 
 export function intervalRows(trace: Trace, contenders: Contender[]): Row<"intervals">[] {
@@ -70,7 +71,7 @@ export function differenceRows(
 export function intervalNote(trace: Trace): string {
   const groups = groupsOf(trace).length;
   const unit = groups < trace.sessions.length ? "group" : "session";
-  return groups === 1
-    ? `One ${unit} gives no interval.`
-    : `95% intervals, from a seeded bootstrap over ${plural(groups, unit)}.`;
+  if (groups === 1) return `One ${unit} gives no interval.`;
+  const few = groups < FEWEST_GROUPS ? ` With fewer than ${FEWEST_GROUPS} they are far too narrow.` : "";
+  return `95% intervals, from a seeded bootstrap over ${plural(groups, unit)}.${few}`;
 }

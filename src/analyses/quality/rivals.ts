@@ -2,7 +2,7 @@ import { bisectRight, rollup } from "d3-array";
 import { afterTurn } from "../../policies/after-turn.js";
 import { replayEach } from "../../replay/totals.js";
 import type { RunContext } from "../../run/context.js";
-import { type Estimate, estimate, type Sample } from "../../stats/bootstrap.js";
+import { type Estimate, estimate, FEWEST_GROUPS, type Sample } from "../../stats/bootstrap.js";
 import { at, count } from "../../support/collections.js";
 import { cellsOf } from "../../tables/columns.js";
 import type { Verdict } from "../../tables/definitions/rivals.js";
@@ -23,8 +23,6 @@ const NO_LIMITS = {
 } as const;
 
 const STEPS = 20;
-// With fewer groups of either kind, a bootstrap's intervals are far too narrow.
-const FEWEST_GROUPS = 5;
 const ROUNDING = 1e-9;
 
 export const RIVALS = ["random", "after-turn"] as const;

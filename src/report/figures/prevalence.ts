@@ -1,13 +1,23 @@
 import type { Figure } from "./figure.js";
-import { BLUE, dollarLogScale, FRAME, GREEN, HEIGHT, series, VERMILION, WIDTH } from "./style.js";
+import { dollarLogScale, FRAME, HEIGHT, series, WIDTH } from "./style.js";
 
-const DRAWN = ["strong", "escalation", "cheap"];
+const ALWAYS_DRAWN = ["strong", "escalation", "cheap"];
+// The palette has five colours.
+const MOST_OTHERS = 2;
+
+function drawnOf(policies: string[]): string[] {
+  const others = [...new Set(policies)].filter(
+    (name) => !ALWAYS_DRAWN.includes(name) && !name.endsWith("-unpinned"),
+  );
+  return others.length > MOST_OTHERS ? ALWAYS_DRAWN : [...ALWAYS_DRAWN, ...others];
+}
 
 export const prevalence: Figure = {
   name: "prevalence",
   title: "Cost against the share of hard sessions",
   spec({ prevalence: rows = [] }) {
-    const values = rows.filter((row) => DRAWN.includes(row.policy) && row.cost_per_1k_sessions > 0);
+    const drawn = drawnOf(rows.map(({ policy }) => policy));
+    const values = rows.filter((row) => drawn.includes(row.policy) && row.cost_per_1k_sessions > 0);
     if (values.length === 0) return null;
     return {
       ...FRAME,
@@ -28,7 +38,7 @@ export const prevalence: Figure = {
           title: ["US dollars per 1,000 sessions", "(log scale)"],
           ...dollarLogScale(values.map((row) => row.cost_per_1k_sessions)),
         },
-        ...series("policy", DRAWN, [VERMILION, BLUE, GREEN]),
+        ...series("policy", drawn),
       },
     };
   },

@@ -13,7 +13,7 @@ export const runningShare: Figure = {
   spec({ adversarial = [], running_share: rows = [] }) {
     const [first] = adversarial;
     if (rows.length === 0 || first === undefined || first.requests < 2) return null;
-    const { cap, warmup_requests: warmup, requests } = first;
+    const { cap, requests } = first;
     const x = {
       field: "request",
       type: "quantitative" as const,
@@ -21,21 +21,23 @@ export const runningShare: Figure = {
       scale: { type: "log" as const, domain: [1, requests], nice: false },
       axis: { values: [1, 10, 100, 1e3, 1e4, 1e5, 1e6].filter((tick) => tick <= requests), format: ",d" },
     };
-    const warmupEnd = { values: [{ request: 1, end: Math.min(Math.max(warmup, 1), requests) }] };
+    const bandOf = (warmup: number) => ({
+      values: warmup > 1 ? [{ request: 1, end: Math.min(warmup, requests) }] : [],
+    });
     return {
       ...FRAME,
-      vconcat: adversarial.map(({ basis }) => ({
+      vconcat: adversarial.map(({ basis, warmup_requests: warmup }) => ({
         title: { text: `Cap counted in ${basis}`, fontSize: 12, anchor: "start" as const },
         width: WIDTH,
         height: 130,
         layer: [
           {
-            data: warmupEnd,
+            data: bandOf(warmup),
             mark: { type: "rect" as const, color: PALE, opacity: 0.5 },
             encoding: { x, x2: { field: "end" } },
           },
           {
-            data: warmupEnd,
+            data: bandOf(warmup),
             mark: { type: "text" as const, text: "warm-up", align: "left" as const, x: 4, y: 45 },
           },
           {
