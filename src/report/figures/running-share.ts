@@ -67,7 +67,7 @@ export const runningShare: Figure = {
               ).color,
             },
           },
-          ...threshold(cap, `cap ${percent(cap)}`),
+          ...threshold(cap, `cap ${percent(cap)}`, "right"),
         ],
       })),
     };
