@@ -19,7 +19,7 @@ import { remember, slotOf } from "../../src/logs/cache/slots.js";
 import { findFiles } from "../../src/logs/files/find.js";
 import { readFile } from "../../src/logs/files/read-file.js";
 import { readResults } from "../../src/logs/read-logs.js";
-import { planSpill } from "../../src/logs/spill/spill.js";
+import { planSpill } from "../../src/logs/spill/plan.js";
 import { cli } from "../helpers/cli.js";
 import { fileWith, folderWith, jsonl, ROOT, SAMPLES } from "../helpers/files.js";
 
