@@ -1,37 +1,16 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { replayEach, replayTotals } from "../../src/replay/totals.js";
-import { calls, contextWith } from "../helpers/runs.js";
-
-const scheduled = (mask) => ({
-  name: `schedule ${mask}`,
-  needs: [],
-  create: () => ({
-    decide: ({ turn }, view) => ({
-      model: (mask >> (turn - 1)) & 1 ? view.strong : view.cheap,
-      reason: `turn ${turn}`,
-    }),
-  }),
-});
+import { afterSteps, calls, contextWith, scheduled } from "../helpers/runs.js";
 
 const step = fc.record({ growth: fc.constantFrom(-3000, 50, 40_000), gap: fc.constantFrom(5, 200, 2000) });
 const sessions = fc.array(fc.array(step, { minLength: 1, maxLength: 5 }), { minLength: 1, maxLength: 4 });
 // More than one pass holds, so that lent totals are written over.
 const masks = fc.array(fc.nat(31), { minLength: 30, maxLength: 30 });
 
-function callsOf(steps, index) {
-  let [tokens, seconds] = [20_000, 0];
-  const turns = steps.map(({ growth, gap }) => {
-    tokens += growth;
-    seconds += gap;
-    return { tokens, seconds };
-  });
-  return calls(`s${index}`, turns);
-}
-
 test.each(["kept", "lent"])("replays that share a pass give what each gives alone, %s", async (totals) => {
   const property = fc.asyncProperty(sessions, masks, async (all, schedules) => {
-    const context = contextWith(all.flatMap(callsOf));
+    const context = contextWith(all.flatMap((steps, index) => calls(`s${index}`, afterSteps(steps))));
     const replays = schedules.map((mask) => ({ context, policy: scheduled(mask), reducers: [] }));
     const [together, alone] = [[], []];
     for await (const [run] of replayEach(replays, totals))

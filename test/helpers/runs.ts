@@ -56,6 +56,28 @@ export const contextWith = (records, settings = {}) =>
 
 export const times = (n, turn = {}) => Array.from({ length: n }, () => turn);
 
+/** Turns for `calls`, each `growth` tokens larger and `gap` seconds later than the last. */
+export function afterSteps(steps) {
+  let [tokens, seconds] = [20_000, 0];
+  return steps.map(({ growth, gap, output }) => {
+    tokens += growth;
+    seconds += gap;
+    return { tokens, seconds, output };
+  });
+}
+
+/** A policy that serves turn N strong where bit N of the mask is set, from 1. */
+export const scheduled = (mask) => ({
+  name: `schedule ${mask}`,
+  needs: [],
+  create: () => ({
+    decide: ({ turn }, view) => ({
+      model: (mask >> (turn - 1)) & 1 ? view.strong : view.cheap,
+      reason: `turn ${turn}`,
+    }),
+  }),
+});
+
 export const traceFile = (records) =>
   fileWith(
     `${[...traceLines({ spans: [], delegations: [], caveats: [], calls: records.map(encoded), signals: SIGNAL_GROUPS, skipped: new Map() })].join("\n")}\n`,

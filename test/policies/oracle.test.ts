@@ -2,15 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { oracle } from "../../src/policies/oracle.js";
 import { replayTotals } from "../../src/replay/totals.js";
-import { calls, contextWith, label, tiers, times } from "../helpers/runs.js";
-
-const scheduled = (mask) => ({
-  name: "schedule",
-  needs: [],
-  create: () => ({
-    decide: ({ turn }, view) => ({ model: (mask >> (turn - 1)) & 1 ? view.strong : view.cheap, reason: "" }),
-  }),
-});
+import { afterSteps, calls, contextWith, label, scheduled, tiers, times } from "../helpers/runs.js";
 
 const step = fc.record({
   growth: fc.constantFrom(-3000, 50, 2000, 60_000),
@@ -37,12 +29,7 @@ test("no schedule that serves every hard turn strong is cheaper", async () => {
     fc.integer({ min: 1, max: 7 }),
     fc.constantFrom(...PAIRS),
     async (all, from, pair) => {
-      let [tokens, seconds] = [20_000, 0];
-      const turns = all.map(({ growth, gap, output }) => {
-        tokens += growth;
-        seconds += gap;
-        return { tokens, seconds, output };
-      });
+      const turns = afterSteps(all);
       const context = contextWith(calls("s", turns, label(true, from)), pair);
       const costs = [];
       const hardTurns = Math.max(0, turns.length - from + 1);
