@@ -37,11 +37,13 @@ export function repeatable(flags: string, description: string): Option {
   );
 }
 
-export const sharedOptions = (): Option[] => [
+export const sharedOptions = (
+  labelColumns = "needs_strong, and optionally from_turn and group",
+): Option[] => [
   new Option("--config <file>", "settings, as YAML or JSON"),
   repeatable("--set <key=value>", "one setting"),
   new Option("--seed <n>", "seed of the corpus, the random policy and the intervals"),
-  repeatable("--labels <file>", "CSV of session, needs_strong, and optionally from_turn and group"),
+  repeatable("--labels <file>", `CSV of session, ${labelColumns}`),
   new Option("--cheap <model>", "the base model"),
   new Option("--strong <model>", "the model to escalate to"),
   repeatable("--policy <name|path>", "a built-in policy, all, or your own module"),

@@ -1,4 +1,4 @@
-import { Command } from "commander";
+import { Command, type Option } from "commander";
 import { withoutPassword } from "../support/printable.js";
 import { VERSION } from "../support/version.js";
 import { baselineOption, outcomesOption, repeatable, requireOption, sharedOptions } from "./flags.js";
@@ -18,9 +18,9 @@ export const program: Command = new Command("orca-replay")
   )
   .exitOverride();
 
-function command(usage: string, description: string): Command {
+function command(usage: string, description: string, options: Option[] = sharedOptions()): Command {
   const added = program.command(usage).description(description);
-  for (const option of sharedOptions()) added.addOption(option);
+  for (const option of options) added.addOption(option);
   offerLocal(added);
   return added;
 }
@@ -108,10 +108,8 @@ const serve = program
   .action(async (flags) => (await import("./serve.js")).serve(flags));
 for (const option of sharedOptions()) if (SETTINGS_FLAGS.includes(option.name())) serve.addOption(option);
 
-const rollout = command(
+command(
   "rollout <traces...>",
   "the canary against the control, from serve's traces: go on, stop or wait",
+  sharedOptions("and passed or needs_strong"),
 ).action(async (traces, flags) => (await import("./rollout.js")).rollout(traces, flags));
-for (const option of rollout.options)
-  if (option.name() === "labels")
-    option.description = "CSV of session, and passed or needs_strong (repeatable)";

@@ -42,7 +42,7 @@ async function totalsOf(pass: Replay[], spare: TotalsBySession[] = []): Promise<
 
 /**
  * Each replay with its totals, in order. Totals that are `lent` are written over by later replays of the same sessions,
- * which on half a million of them saves 150 MB.
+ * so that no pass leaves its own for the garbage collector.
  */
 export async function* replayEach<Own extends Replay>(
   replays: Iterable<Own>,

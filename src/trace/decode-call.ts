@@ -12,8 +12,7 @@ import {
   type TextCounts,
   type ToolResult,
 } from "./signals.js";
-import type { Billing } from "./usage.js";
-import { type Usage, withBilling } from "./usage.js";
+import { type Billing, type Usage, withBilling } from "./usage.js";
 
 export function list(value: unknown): unknown[] {
   if (Array.isArray(value)) return value;

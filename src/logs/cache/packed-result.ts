@@ -1,6 +1,6 @@
 import { ByteReader, ByteWriter } from "../../trace/disk/bytes.js";
 import { readCalls, writeCalls } from "../../trace/disk/packed-calls.js";
-import type { FileResult } from "../files/result.js";
+import { emptyResult, type FileResult } from "../files/result.js";
 
 // An entry is loaded whole, so it must fit in memory beside the calls already read.
 const MOST_RECORDS = 200_000;
@@ -43,15 +43,11 @@ export function unpackResult(bytes: Buffer, path: string): { result: FileResult;
   const reader = new ByteReader(bytes);
   const facts = JSON.parse(reader.text()) as Facts;
   const result = {
+    ...emptyResult(path),
     ...facts,
-    path,
     calls: readCalls(reader),
     skippedByKey: new Map(facts.skippedByKey),
     warnings: new Map(facts.warnings),
-    spilled: [],
-    spilledCalls: 0,
-    signals: null,
-    shards: [],
   };
   return { result, lines: () => reader.text().split("\n") };
 }
