@@ -1,7 +1,7 @@
 import { mean, sum, variance } from "d3-array";
 
 // Confidence sequences for the means of two randomised arms: they hold at every look at once. The boundary is Robbins'
-// normal mixture on an estimated variance, so it is asymptotic (Waudby-Smith et al., 2024); docs/rollout.md has its measured error.
+// normal mixture on an estimated variance, so it is asymptotic (Waudby-Smith et al., 2024); docs/measurements.md has its error.
 
 export interface SampleSummary {
   n: number;
