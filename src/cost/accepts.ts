@@ -27,7 +27,11 @@ export interface Accepts {
 
 const USUAL = ["low", "medium", "high"];
 
-// docs/serve.md says which of these are checked against the makers' pages. None was tried on a live API.
+// None of these rows was tried on a live API. Anthropic's pages confirm the output limits of Opus 4.6 and Sonnet 4.6,
+// and the kinds of thinking of Sonnet 5.5 and 5.6. The output limits of Haiku 4.5, Sonnet 4 and 4.5, Opus 4 to 4.8,
+// GPT-4.1, GPT-5 mini and GPT-5.4 mini, and Opus 5.5's thinking, come from third parties' catalogues. System messages,
+// an effort on a message and Responses Lite follow what Claude Code and Codex send to each model. `safeguards` and
+// `namespaces` are cautious guesses, and the rest was not checked model by model.
 // Where rows overlap, the later one wins.
 const ROWS: [RegExp, Accepts][] = [
   [/^claude-/, { maker: "anthropic", fast: false, systemMessages: false, turnEffort: false }],

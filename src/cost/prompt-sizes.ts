@@ -64,7 +64,10 @@ export class PromptSizes {
     return leavesRoom(tokens * scaling.promptSize, turn, model) || turn.request.promptTokens <= piloted;
   }
 
-  /** The highest `max_tokens` that the model's window leaves for this turn. */
+  /**
+   * The highest `max_tokens` that the model's window leaves for this turn. Claude before 4.5 refuses a higher one, and
+   * users report the same of OpenAI's Chat Completions.
+   */
   replyRoom(turn: Turn, model: Model): number {
     const tokens = turn.request.promptTokens * this.tokenRatio(turn, model);
     // A prompt larger than the window is served only if the listed window is stale, and then its reply should not be

@@ -76,7 +76,8 @@ export const routerSchema = z.strictObject({
     from_response: z.boolean().default(false),
     remembered_requests: wholeFrom(1).default(32),
   }),
-  // docs/policies.md says where each default comes from.
+  // These defaults were chosen on the public sets that docs/policies.md names. The volume of replies told failing runs
+  // from passing ones best. Counts of errors were near chance, so their limits are set high, to catch only plain loops.
   progress: group({
     reply_allowance_bytes: amount.default(500),
     excess_bytes: positive.default(20_000),
