@@ -3,7 +3,6 @@ import { availableParallelism, cpus, tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { coverage } from "./coverage.mjs";
 import { growth } from "./growth.mjs";
 import { memory, overlap } from "./memory.mjs";
 import { readers } from "./readers.mjs";
@@ -12,7 +11,7 @@ import { release } from "./release.mjs";
 import { replaying } from "./replaying.mjs";
 import { serving } from "./serving.mjs";
 
-const PARTS = { reading, readers, replaying, release, growth, serving, overlap, memory, coverage };
+const PARTS = { reading, readers, replaying, release, growth, serving, overlap, memory };
 
 const { values, positionals } = parseArgs({
   options: { logs: { type: "string" }, release: { type: "string" }, turns: { type: "string" } },

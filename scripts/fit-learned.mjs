@@ -1,4 +1,4 @@
-// Fits the weights that `learned` ships with. Build first; docs/comparison.md credits the three sets.
+// Fits the weights that `learned` ships with. Build first; docs/measurements.md credits the three sets.
 //   node scripts/fit-learned.mjs LOGS LABELS [LOGS LABELS …] > src/routing/policies/learned-weights.ts
 
 import { examplesOf, fitLearned } from "../dist/analyses/tune/learned.js";

@@ -29,7 +29,7 @@ export async function monthCases(logs, whole) {
     const names = advised.map(({ change }) => change);
     const later = names.length > 0 ? await savingsDuring([logs], { since, until }, names) : [];
     const savings = advised.map((row, index) => ({ ...row, later: later[index] }));
-    cases.push({ month, forecast, billed, endsOn: last < until ? last : null, savings });
+    cases.push({ forecast, billed, complete: last >= until, savings });
   }
   return cases;
 }
@@ -45,9 +45,9 @@ export async function changeCases(whole) {
   ];
   const cases = [];
   for (const { day, named } of splits) {
-    const { split, split_work: work } = await whole.splitAt(day, named);
+    const { split } = await whole.splitAt(day, named);
     const row = split.find(({ metric }) => metric === "cost_per_turn");
-    if (row.predicted_for !== null) cases.push({ ...row, day, adopted: named.length > 0, work });
+    if (row.predicted_for !== null) cases.push(row);
   }
   return cases;
 }

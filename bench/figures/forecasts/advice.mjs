@@ -1,9 +1,9 @@
 import { min, sum } from "d3-array";
-import { baselineOf } from "../../dist/analyses/advise/baseline.js";
-import { runAdvise } from "../../dist/analyses/advise/index.js";
-import { possibleChanges } from "../../dist/changes/index.js";
-import { SmallerModels } from "../../dist/changes/smaller-models.js";
-import { load } from "../../dist/cli/load.js";
+import { baselineOf } from "../../../dist/analyses/advise/baseline.js";
+import { runAdvise } from "../../../dist/analyses/advise/index.js";
+import { possibleChanges } from "../../../dist/changes/index.js";
+import { SmallerModels } from "../../../dist/changes/smaller-models.js";
+import { load } from "../../../dist/cli/load.js";
 
 /** Gives the tables that `advise` prints for these flags. */
 export async function advise(inputs, flags = {}) {
