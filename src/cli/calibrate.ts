@@ -12,11 +12,11 @@ export async function calibrate(inputs: string[], flags: Flags & { fit?: string 
   const findings = runCalibration(run.context);
   if (flags.fit === undefined) {
     const next =
-      "If that is large beside the saving that you are weighing, fit the cache to these logs with --fit FILE.";
+      "If the error is large beside the saving that you are weighing, fit the simulator to these logs with --fit FILE.";
     return publish("calibrate", run, combine(findings, { answer: [next] }), flags);
   }
   const fit = runFit(run.context);
   await writeConfig(flags.fit, configText("calibrate", merge(run.context.own, fit.config)));
-  const next = `Use --config ${flags.fit} only if its error on the held-out half is the smaller.`;
+  const next = `Use --config ${flags.fit} only if the error on the held-out half is smaller than the error before fitting.`;
   await publish("calibrate", run, combine(findings, fit, { answer: [next] }), flags);
 }

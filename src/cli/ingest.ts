@@ -89,15 +89,15 @@ export async function ingest(
   const skipped = input.skipped_lines > 0 ? `, and skipped ${plural(input.skipped_lines, "line")}` : "";
   const gives = shard
     ? `This is shard ${shard.index} of ${shard.count}, which may hold parts of sessions. It`
-    : "The trace gives the same results as the logs, and";
+    : "The trace gives the same results as the logs. It";
   const answer = [
     `Wrote ${plural(input.turns, "turn")} of ${plural(input.sessions, "session")} to ${flags.output}${skipped}.`,
-    `${gives} holds no prompt, path or command${keepsProjects ? "; --set project_names=false leaves out each project's short name too" : ""}.`,
-    ...(person ? [`It gives every call to ${person}, by that name.`] : []),
+    `${gives} holds no prompt, path or command.${keepsProjects ? " To leave out the projects' short names too, add --set project_names=false." : ""}`,
+    ...(person ? [`It names ${person} as the person behind every call.`] : []),
     ...(personNames && !person ? ["It names people as the logs do, since person_names is set."] : []),
     shard
       ? "Next, give the traces of all the shards to one command, such as orca-replay main. Together they give the same results as the logs."
-      : `Next, use it in their place: orca-replay main ${flags.output}`,
+      : `Next, use it in place of the logs: orca-replay main ${flags.output}`,
   ];
   print(combine({ answer, backing: ["input"], tables: { input: [input] }, warnings }), flags);
 }

@@ -48,8 +48,8 @@ export async function tune(inputs: string[], flags: TuneFlags): Promise<void> {
   const config = configText("tune", tuned.config);
   const saved = flags.output ?? (flags.out && join(flags.out, "tuned.yaml"));
   const next = saved
-    ? `Next, try it on fresh logs: orca-replay main LOGS --config ${saved}`
-    : "To write it as a config for main --config, add -o FILE.";
+    ? `Next, try them on fresh logs: orca-replay main LOGS --config ${saved}`
+    : "Next, add -o FILE to save them as a config, and try that on fresh logs.";
   const findings = combine(tuned, { answer: [next] }, whatIfCaveats(run.context, "tuning"));
   await publish("tune", run, findings, flags, [["tuned.yaml", config]]);
   if (flags.output !== undefined) await writeConfig(flags.output, config);

@@ -271,7 +271,9 @@ describe("--split", () => {
       [...days(0, working({ output: 100 })), ...days(12, working({ output: 300 }))],
       { split: SPLIT },
     );
-    expect(warnings.join()).toContain("The work itself changed (output tokens a turn +200.0%)");
+    expect(warnings.join()).toContain(
+      "The work itself changed, so the setting may not be what moved the cost. What differs: output tokens a turn +200.0%.",
+    );
   });
 
   const steady = (more) => (start, i) => [turn(10_000 + 1000 * (i % 2), 0, start, more)];
@@ -344,10 +346,7 @@ describe("thin logs", () => {
 
   test("a model with no price is never taken for another", async () => {
     const { answer, spend } = await advise(session("s", [turn(9000, 0, 0, { model: "house-model" })]));
-    expect([answer, spend]).toEqual([
-      expect.stringContaining("none has a price.\nNo price list has house-model"),
-      [],
-    ]);
+    expect([answer, spend]).toEqual([expect.stringContaining("No price list has house-model"), []]);
   });
 });
 
@@ -435,7 +434,7 @@ describe("--split on thin evidence", () => {
     );
     expect(split[0].predicted_for).toBeNull();
     expect(split_work[0]).toMatchObject({ change: expect.closeTo(-0.8), changed: null });
-    expect(answer).toContain("may have changed (turns a session -80.0%");
+    expect(answer).toMatch(/may have changed.*turns a session -80\.0%/);
   });
 
   test("a long session that stays under a size shows it", async () => {

@@ -149,7 +149,7 @@ test("gives no credit for beating a cheap model that is both worse and costlier"
   const { strategies, answer } = await compare(rows, { settings: { compare: { spend_cap: 2 } } });
   expect(strategies.retry).toMatchObject({ over_mix: 0, verdict: "cannot be told" });
   expect(strategies["spend-cap"]).toMatchObject({ solved: 1, verdict: "dominated" });
-  expect(answer.at(-1)).toMatch(/^Stay on best/);
+  expect(answer[0]).toMatch(/^Stay on best/);
 });
 
 test("trials are averaged by task, and an unknown verdict is no failure", async () => {
@@ -193,7 +193,7 @@ describe("runs with no cost", () => {
     );
     expect(pair).toMatchObject(near({ tasks: 40, cost_ratio: 0.3 }));
     expect(strategies.retry).toMatchObject(near({ tasks: 40, solved: 1, cost_per_task: 1.5 + 5 / 4 }));
-    expect(answer[1]).toContain("an assumed cost for 2 runs");
+    expect(answer[2]).toContain("an assumed cost for 2 runs");
   });
 
   test("one on a task that cost the other model four times as much costs four times as much", async () => {
@@ -232,7 +232,7 @@ describe("runs with no cost", () => {
     expect(pair.cost_ratio).toBeNull();
     for (const row of Object.values(strategies))
       expect(row).toMatchObject({ tasks: pair.tasks, cost_per_task: null, over_mix: null });
-    expect(answer[1]).toMatch(/^The cost of weak is unknown/);
+    expect(answer[2]).toMatch(/^The cost of weak is unknown/);
     expect(warnings.join()).toMatch(/No cost was recorded for \d+ of \d+ runs of weak/);
   });
 
@@ -269,7 +269,7 @@ describe("the suggested pair", () => {
       ["b", 7, 2],
       ["c", 6, 4],
     ]);
-    expect(answer[0]).toMatch(/^Of 3 models, none is suggested/);
+    expect(answer[3]).toMatch(/^Of 3 models, none is suggested/);
   });
 });
 
@@ -280,7 +280,7 @@ test.each([
   const { pair, answer } = await compare(rows);
   expect(pair).toMatchObject({ cost_ratio_high: null, solved_difference_low: null });
   expect(answer.join()).not.toMatch(/95%|null|NaN|Switch|Stay/);
-  expect(answer.at(-1)).toContain(`Fewer than 5 ${units} give no interval`);
+  expect(answer[0]).toContain(`Fewer than 5 ${units} give no interval`);
 });
 
 test("logs give the cost and the calls, and sessions on one side only are named", async () => {

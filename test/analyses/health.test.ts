@@ -102,7 +102,7 @@ it("gives the peak and the latest use of a plan's limits", async () => {
     { window: "5-hour", peak_used: 0.8, latest_used: 0.2 },
     { window: "weekly", peak_used: 0.07, latest_used: 0.07 },
   ]);
-  expect(planSentence(found)).toMatch(/80\.0% of its 5-hour limit.*20\.0%.*headroom, not cash/);
+  expect(planSentence(found)).toMatch(/80\.0% of its 5-hour limit.*20\.0%.*does not lower what you pay/);
   expect(planSentence({})).toBeNull();
 });
 

@@ -45,10 +45,9 @@ test("a missing subagent costs what the logged ones did, or else ten calls", () 
 test("the estimate stands right after the bill, and an agent's own total is not added to the others", async () => {
   const context = withGaps(calls("s", [turn(0)]), { subagents: 1, shortSessions: 1, shortfall: 0.4 });
   for (const { answer } of [await runAdvise(context, { policies: [] }), await runComparison(context, [])])
-    expect(answer.slice(0, 2)).toEqual([
-      expect.stringContaining("$0.0500"),
-      expect.stringContaining("higher by an estimated $0.5000"),
-    ]);
+    expect(answer.join("\n")).toMatch(
+      / cost \$0\.0500 .*\nThe real bill is higher by an estimated \$0\.5000/,
+    );
 });
 
 test("a stream that was cut before any usage is simulated", () => {

@@ -49,7 +49,7 @@ test.each([1, 2, 3, 4, 5])("with shuffled labels it reports no gain: shuffle %i"
   const { tables, answer } = await tune(new Rng(seed).shuffled(TRUTH));
   expect(tables.tuning[0].gain).toBe(false);
   expect(tables.tuning[0].quality_low).toBeLessThanOrEqual(0);
-  expect(answer.join()).toContain("No gain");
+  expect(answer[0]).toContain("not shown to beat");
 });
 
 test("a setting that fits one session is never credited with it", async () => {

@@ -25,6 +25,12 @@ test.each([
   expect(answer.join()).not.toMatch(/NaN|undefined|null/);
 });
 
+test("main opens with its verdict, and the warning that moves the result most comes first", async () => {
+  const [main, sweep] = await Promise.all([cli(["main", ...LABELLED]), cli(["sweep", ...LABELLED])]);
+  expect(main.stdout).toMatch(/^Do not ship the escalation policy on this evidence\.\n/);
+  expect(sweep.stderr).toMatch(/^warning: .*upper bound.*\nwarning: No time.*\nwarning: No usage/);
+});
+
 test("main is short, and --details prints the rest", async () => {
   const [brief, whole] = await Promise.all([
     cli(["main", ...LABELLED]),
@@ -45,9 +51,9 @@ test("the answer names forced turns and a change of provider, and only where the
       "--set",
       "models.gpt-5-mini.window=300",
     ),
-  ).toMatch(/forced strong.*different providers/);
+  ).toMatch(/did not fit.*different providers/);
   expect(await answerWith("--cheap", "claude-haiku-4-5", "--strong", "claude-opus-4-6")).not.toMatch(
-    /forced|providers/,
+    /did not fit|providers/,
   );
 });
 

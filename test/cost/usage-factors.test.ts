@@ -88,7 +88,7 @@ it("names the turns that no factor covers, and a simulated bill that is far from
   const usage_factors = { [OPUS]: { bill_over_simulated: 0.5 }, [HAIKU]: WORDY };
   const [note] = (await runMain(contextWith(records, { ...PAIR, usage_factors }))).notes.policies;
   expect(note).toMatch(/claude-haiku-4-5 takes 2.00× the turns, 3.00× the prompt tokens/);
-  expect(note).toMatch(/none for 1 turn logged on claude-sonnet-4-5.*savings are overstated/);
+  expect(note).toMatch(/no factors for 1 turn logged on claude-sonnet-4-5.*savings are overstated/);
 });
 
 it("sets a factor of a model whose name has a dot", () => {

@@ -273,7 +273,8 @@ describe.skipIf(!hasBrowser)("the advice page, in a browser", { timeout: 60_000 
   });
 
   it("folds warnings by cause, and says once what the bill lacks", async () => {
-    const said = "The real bill is higher by an estimated $7.00: 2 subagents; and some output.";
+    const said =
+      "The real bill is higher by an estimated $7.00: $5.00 for 2 unlogged subagents and $2.00 for output.";
     const missing = combine(FINDINGS, {
       answer: [said],
       answered: [said],

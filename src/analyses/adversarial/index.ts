@@ -75,24 +75,29 @@ async function underCap(
     warmup_requests: warmupOf(capped.settings),
   };
   const note =
-    `If every request asks for strong, a cap of ${percent(cap)} of ${basis} lets the strong model take ${percent(summary.strong_turn_share)} of requests and ` +
-    `${percent(summary.strong_spend_share ?? 0)} of simulated spend, and moving sessions between tiers loses ${dollars(cacheLoss)} ` +
-    `of cache, ${percent(ratio(cacheLoss, so.spend) ?? 0)} of the bill.`;
+    `Under a cap of ${percent(cap)} of ${basis}, the strong model takes ${percent(summary.strong_turn_share)} of requests and ${percent(summary.strong_spend_share ?? 0)} of simulated spend. ` +
+    `Moving sessions between the models loses ${dollars(cacheLoss)} of cache, or ${percent(ratio(cacheLoss, so.spend) ?? 0)} of the bill.`;
   const reached = basis === "spend" ? summary.strong_spend_share : summary.strong_turn_share;
   return { summary, running, audit, note, overshot: (reached ?? 0) > cap + HELD_WITHIN };
 }
 
+function verdictOn(rows: Row<"adversarial">[]): string {
+  const [first, second] = rows.filter((row) => (row.strong_spend_share ?? 0) <= row.cap + HELD_WITHIN);
+  const which = second ? "either cap" : first ? `only a cap on ${first.basis}` : "neither cap";
+  return `When every request asks for the strong model, ${which} keeps that model's share of the bill near the limit.`;
+}
+
 export async function runAdversarial(context: RunContext): Promise<Findings> {
   const runs = [await underCap(context, "requests"), await underCap(context, "spend")];
-  const answer = runs.map((run) => run.note);
+  const answer = [verdictOn(runs.map((run) => run.summary)), ...runs.map((run) => run.note)];
   if (runs.some(({ summary }) => summary.forced_strong_turns !== 0)) {
     answer.push(
-      "Turns too large for the cheap model are served strong whatever the cap says, and count in these shares.",
+      "Turns too large for the cheap model go to the strong one whatever the cap says, and count in these shares.",
     );
   }
   if (runs.some((run) => run.overshot)) {
     answer.push(
-      "A cap was passed: one on requests lets its warm-up through after every quiet spell, and one on spend can be over by one turn's cost.",
+      "A cap was exceeded. A cap on requests lets the first few through after each quiet spell. A cap on spend can be over by the cost of one turn.",
     );
   }
   answer.push("Next, to bound the bill rather than the count of requests, set share_basis: spend.");

@@ -5,7 +5,7 @@ import { dollars, percent, plural, whole } from "../../support/format.js";
 import { surest } from "../../tables/best-changes.js";
 import { changeWords } from "../../tables/change-words.js";
 import { type Row, withSnippet } from "../../tables/findings.js";
-import type { Risk } from "../../tables/risks.js";
+import { RISK_WORDS } from "../../tables/risks.js";
 import {
   type Applicable,
   type ChangeRow,
@@ -15,14 +15,6 @@ import {
   recentSaving,
 } from "./change-rows.js";
 import type { TargetRow } from "./sets.js";
-
-const RISK_WORDS: Record<Risk, string> = {
-  none: "It cannot alter a reply",
-  context: "The agent may lose something that it needed",
-  effort: "Less thinking may solve fewer tasks",
-  "subagent-model": "Subagents on a smaller model may do worse work",
-  model: "A smaller model may solve fewer tasks",
-};
 
 const quoted = (change: string): string => `"${changeWords(change)}"`;
 const sentence = (clause: string): string => `${clause.replace(/^./, (first) => first.toUpperCase())}.`;
@@ -60,8 +52,8 @@ export function periodSentence({ period: { row } }: Applicable): string {
 
 function riskOf({ row: { risk, break_even_turns: turns } }: Judged): string {
   // Nobody expects twice the turns, so a break-even beyond that is not worth the room.
-  if (risk === "none" || turns === null || turns > 1) return `${RISK_WORDS[risk]}.`;
-  return `${RISK_WORDS[risk]}, and ${whole(Math.max(1, 100 * turns))}% more turns would erase the saving.`;
+  if (risk === "none" || turns === null || turns > 1) return RISK_WORDS[risk].meaning;
+  return `${RISK_WORDS[risk].meaning} The saving is gone if the work takes ${whole(Math.max(1, 100 * turns))}% more turns.`;
 }
 
 /** A habit is told in the prose, once for all clients. Any other setting is text to paste. */
@@ -86,7 +78,7 @@ function otherChanges(applicable: Applicable, priced: boolean): string[] {
   const best = surest(rows.filter(({ status }) => status === "worth a pilot"));
   const pilot = best && [
     `Worth a pilot: ${quoted(best.change)} could save ${savesAlone(applicable, best, priced)}.`,
-    best.evidence ? sentence(best.evidence) : "No paired runs show what it would still solve.",
+    best.evidence ? sentence(best.evidence) : "How many tasks would still be solved was not measured.",
   ];
   return [adopted, pilot ?? []].filter((parts) => parts.length > 0).map((parts) => parts.join(" "));
 }
@@ -98,9 +90,10 @@ export function changeSentences(applicable: Applicable, priced: boolean): string
       const { change, held_by, evidence } = one.row;
       const said = `${place + 1}. ${changeWords(change)}: saves ${savesAlone(applicable, one.row, priced)}.`;
       // The public runs of compaction back it, so only the evidence that warns is worth the room.
-      const cautions = [one.change.family === "compaction" ? null : evidence, held_by].filter(
-        (clause) => clause !== null,
-      );
+      const cautions = [
+        one.change.family === "compaction" ? null : evidence,
+        held_by?.replace(/ of it$/, " of the saving") ?? null,
+      ].filter((clause) => clause !== null);
       return withSettings([said, riskOf(one), ...cautions.map(sentence)], one.settings);
     });
   const likeliest = greatest(
@@ -111,7 +104,8 @@ export function changeSentences(applicable: Applicable, priced: boolean): string
     ? ` The likeliest is ${quoted(likeliest.change)}, at ${savesAlone(applicable, likeliest, priced)}.`
     : "";
   const none = `No safe change is shown to save 1% or more.${unsure}`;
-  return [...(steps.length > 0 ? steps : [none]), ...otherChanges(applicable, priced)];
+  const verdict = `${plural(steps.length, "change")} ${steps.length === 1 ? "is" : "are"} recommended.`;
+  return [steps.length > 0 ? verdict : none, ...steps, ...otherChanges(applicable, priced)];
 }
 
 export function targetSentences(
@@ -132,15 +126,15 @@ export function targetSentences(
   const names = new Intl.ListFormat("en-GB").format(set.map(({ change }) => quoted(change.name)));
   const saving = saves(applicable, row.saving ?? 0, rangeOf(row.saving_low, row.saving_high), priced);
   const unsure = (row.saving_low ?? 1) < row.target ? " It may fall short." : "";
-  const risks = new Set(set.map(({ row: { risk } }) => RISK_WORDS[risk]));
-  if (row.risk !== "none") risks.delete(RISK_WORDS.none);
+  const risks = new Set(set.map(({ row: { risk } }) => RISK_WORDS[risk].meaning));
+  if (row.risk !== "none") risks.delete(RISK_WORDS.none.meaning);
   const held = set[0]?.row.held_by;
   return [
     row.reached
       ? `The least risky way to save ${goal} is ${names}. That saves ${saving}.${unsure}`
       : `The safe changes do not reach ${goal}. They go as far as ${saving}, with ${names}.`,
     withSettings(
-      [...risks, ...(held ? [held.replace(/ of it$/, " of the largest saving")] : [])].map(sentence),
+      [...risks, ...(held ? [sentence(held.replace(/ of it$/, " of the largest saving"))] : [])],
       set.flatMap(({ settings }) => settings),
     ),
     ...others,

@@ -9,7 +9,7 @@ import { dollars, examples, percent, plural, signed } from "../../support/format
 import { combine, type Findings, type Row } from "../../tables/findings.js";
 import { censusOf } from "../../trace/census.js";
 import { evidenceFindings } from "../evidence/index.js";
-import { besideTheBill } from "../input/missing-bill.js";
+import { missingBillFindings } from "../input/missing-bill.js";
 import { priceWarnings } from "../input/price-caveats.js";
 import { billSentence, changeSentences, periodSentence, targetSentences } from "./answer.js";
 import { type Baseline, baselineOf } from "./baseline.js";
@@ -42,41 +42,49 @@ function whatIsMissing(
   const unpriced = trace.turns.length - spend.turns;
   const gaps = [
     !calls.billed &&
-      "they have no usage, so tokens were counted from the text and cache misses are not known",
+      "The logs have no usage, so tokens were counted from the text and cache misses are not known.",
     !calls.billed &&
       censusOf(trace).groups.some(({ first }) => first.model === null) &&
-      `they name no model, so ${settings.strong} is assumed`,
-    unpriced > 0 &&
-      `${plural(unpriced, "turn")} with no usage or price ${unpriced === 1 ? "is" : "are"} left out`,
+      `The logs name no model, so ${settings.strong} is assumed.`,
+    unpriced > 0 && `These figures leave out ${plural(unpriced, "turn")} with no usage or price.`,
     censusOf(trace).untimed === trace.turns.length &&
-      "they have no times, so days and cache lifetimes are not known",
-    savings.groups.length < FEWEST_UNITS && `fewer than ${FEWEST_UNITS} sessions give no interval`,
+      "The logs have no times, so days and cache lifetimes are not known.",
+    savings.groups.length < FEWEST_UNITS && `Fewer than ${FEWEST_UNITS} sessions give no interval.`,
     savings.groups.length >= FEWEST_UNITS &&
       lacksInterval &&
-      "a saving with no range rests on too few recent sessions to give one",
+      "Where a saving has no interval, it rests on too few recent sessions.",
   ].filter((gap) => gap !== false);
-  return gaps.length === 0 ? [] : [`Some of this cannot be known from these logs: ${gaps.join("; ")}.`];
+  return gaps.length === 0 ? [] : [gaps.join(" ")];
 }
 
 function nextStep(rows: Row<"changes">[], target: Row<"target"> | null, hasPage: boolean): string {
   if (!(target ? target.changes !== "" : rows.some(({ recommended }) => recommended)))
-    return `Next, look at the costliest sessions, turn by turn, on the page${hasPage ? "" : " that --out DIR writes"}.`;
+    return `Next, ${hasPage ? "" : "add --out DIR and "}look at the costliest sessions, turn by turn, in advice.html.`;
   const together =
     target || count(rows, ({ recommended }) => recommended) < 2
       ? ""
-      : "Savings do not add up, so --target 0.3 replays them together. ";
-  return `${together}To measure a change, use pilot or trial, or --split DATE afterwards.`;
+      : " The savings overlap, so do not add them up. To replay changes together, give a goal such as --target 0.3.";
+  return `Next, measure a change with orca-replay pilot or trial, or make it and check later with --split DATE.${together}`;
 }
 
-function nothingPriced({ trace: { turns, sessions } }: RunContext, unknown: Partial<Findings>): Findings {
-  const logs = `The logs hold ${plural(turns.length, "turn")} of ${plural(sessions.length, "session")}`;
-  if (unknown.answer)
-    return combine({ answer: [`${logs}, and none has a price.`], tables: { spend: [] } }, unknown);
+const NO_LOGS = [
+  "There is nothing to advise on, because no logs were given and the synthetic corpus has no bill.",
+  "Next, give your own logs: orca-replay advise LOGS. To read them from each agent's usual folder, add --local.",
+];
+
+function nothingPriced(
+  { trace: { turns, sessions }, source }: RunContext,
+  unknown: Partial<Findings>,
+): Findings {
+  if (unknown.answer) return combine({ tables: { spend: [] } }, unknown);
   return combine({
-    answer: [
-      `${logs}, and none can be priced: they name no model that has a price, and hold no usage of one that has none.`,
-      "Next, set models.NAME.input, .cache_read and .output for each, in dollars a million tokens.",
-    ],
+    answer:
+      source === "corpus"
+        ? NO_LOGS
+        : [
+            `The logs hold ${plural(turns.length, "turn")} of ${plural(sessions.length, "session")}, and none can be priced. They name no model that has a price, and they record no usage.`,
+            "Next, set models.NAME.input, .cache_read and .output for each model, in dollars a million tokens.",
+          ],
     backing: ["input"],
     tables: { spend: [], changes: [] },
   });
@@ -99,10 +107,12 @@ async function pricedAdvice(baseline: Baseline, spend: Spend, options: AdviseOpt
       ? null
       : splitFindings({ context, calls, spend, savings, changes }, options.split, options.made ?? []);
   const sessions = count(spend.sessions, ({ turns }) => turns > 0);
-  const advice = target ? targetSentences(target, set, applicable, true) : changeSentences(applicable, true);
+  const [verdict, ...advice] = target
+    ? targetSentences(target, set, applicable, true)
+    : changeSentences(applicable, true);
   const body = [
     ...(split?.answer ?? []),
-    ...(split && !target ? [] : [periodSentence(applicable), ...advice]),
+    ...(split && !target ? [] : [`${verdict} ${periodSentence(applicable)}`, ...advice]),
   ];
   const recommended = judged.filter(({ row }) => row.recommended);
   const lows = target
@@ -110,12 +120,14 @@ async function pricedAdvice(baseline: Baseline, spend: Spend, options: AdviseOpt
     : recommended.map(({ row }) => row.recent_saving_low);
   const cheap = smaller.named ? null : smaller.below(smaller.main, "cheap");
   const pair = changes.findLast(({ pairs }) => pairs?.length)?.pairs?.[0];
+  const missing = missingBillFindings(context);
   const error = signed(percent(applicable.all.bill / spend.total - 1));
   return combine(
     {
       answer: [
-        `${billSentence(parts.spend, calls.billed, sessions)} ${contentSentence(parts)}`.trim(),
         ...body,
+        `${billSentence(parts.spend, calls.billed, sessions)} ${contentSentence(parts)}`.trim(),
+        ...(missing.answer ?? []),
         ...whatIsMissing(baseline, spend, !split && lows.includes(null)),
         ...(split ? [] : [nextStep(rows, target, options.combinations ?? false)]),
       ],
@@ -145,6 +157,7 @@ async function pricedAdvice(baseline: Baseline, spend: Spend, options: AdviseOpt
         ],
       },
     },
+    missing,
     { ...split, answer: [] },
     pair ? evidenceFindings(pair.cheap, pair.strong) : {},
   );
@@ -178,14 +191,13 @@ export async function runAdvise(logged: RunContext, options: AdviseOptions): Pro
   if (baseline.savings.groups.length === 0) return combine(nothingPriced(context, unknown), common);
   if (unknown.tables?.changes && options.split === undefined) {
     const parts = spend.tables();
-    const bill = `The calls that have a price cost ${dollars(spend.total)}, but they are the lesser part.`;
+    const bill = `The calls that have a price cost ${dollars(spend.total)}, but they hold under half of the tokens.`;
     return combine(unknown, { answer: [bill], tables: parts }, common);
   }
   const names = examples(stated.map(({ row }) => row.model));
-  const statedNote = `No price list has ${names}, so its bill is the dollars that the log states. Dividing that bill, and each saving, assume that ${ASSUMED_RATIO}.`;
+  const statedNote = `No price list has ${names}, so its bill is the dollars that the log states. The parts of that bill, and each saving, assume that ${ASSUMED_RATIO}.`;
   const priced = await pricedAdvice(baseline, spend, options);
   return combine(
-    besideTheBill(context, priced.answer),
     priced,
     { answer: stated.length === 0 ? [] : [statedNote] },
     unknown.tables?.changes ? {} : unknown,

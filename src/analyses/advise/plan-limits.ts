@@ -56,5 +56,5 @@ export function planSentence({ plan_limits: rows = [] }: Tables): string | null 
   const fullest = greatest(rows, ({ peak_used }) => peak_used);
   if (fullest === undefined) return null;
   const { person, window, peak_used, latest_used } = fullest;
-  return `Use of ${person === null ? "the" : `${person}'s`} plan peaked at ${percent(peak_used)} of its ${window} limit and was last at ${percent(latest_used)}; a saving there is headroom, not cash.`;
+  return `Use of ${person === null ? "the" : `${person}'s`} plan peaked at ${percent(peak_used)} of its ${window} limit and was last at ${percent(latest_used)}. On a plan, a saving leaves you more of the limit, and does not lower what you pay.`;
 }

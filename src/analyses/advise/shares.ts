@@ -30,8 +30,8 @@ export async function sharesAdvice(
   const applicable = applicableChanges(baseline, await possibleChanges(context, baseline.clientOf, null, []));
   const changes = ranked(applicable.judged).map(({ row }) => row);
   const share = tokensOf(models) / sum(Object.values(censusOf(context.trace).tokens));
-  const unknown = `No price list has ${examples(models.map(({ row }) => row.model))}, with ${whole(tokensOf(models))} billed tokens, or ${percent(share)} of all.`;
-  const assumed = `Savings on those calls are shares, which assume that ${ASSUMED_RATIO}.`;
+  const unknown = `No price list has ${examples(models.map(({ row }) => row.model))}. That leaves ${whole(tokensOf(models))} billed tokens without a price, or ${percent(share)} of all.`;
+  const assumed = `Savings on those calls are given as percentages. They assume that ${ASSUMED_RATIO}.`;
   const { chosen_by, since } = applicable.period.row;
   const recent = chosen_by === "all the logs" ? "" : ` They rest on the sessions since ${since}.`;
   if (share <= 0.5) {
@@ -44,7 +44,10 @@ export async function sharesAdvice(
       how,
     }));
     return {
-      answer: rows.length === 0 ? [] : [`${unknown} --details gives the changes for those calls, as shares.`],
+      answer:
+        rows.length === 0
+          ? []
+          : [`${unknown} Add --details to see what each change would save on those calls.`],
       tables: { unlisted_changes: rows },
       notes: { unlisted_changes: [assumed] },
     };
@@ -52,11 +55,15 @@ export async function sharesAdvice(
   const { savings } = baseline;
   const set = target === null ? [] : targetSet(savings, applicable, target);
   const reached = target === null ? null : targetRow(savings, applicable, set, target);
+  const [verdict, ...advice] = reached
+    ? targetSentences(reached, set, applicable, false)
+    : changeSentences(applicable, false);
   return {
     answer: [
+      `${verdict} Savings are simulated, on assumed prices.`,
+      ...advice,
       `${unknown} ${assumed}${recent}`,
-      ...(reached ? targetSentences(reached, set, applicable, false) : changeSentences(applicable, false)),
-      "For dollars, set price_list to a newer list, or models.NAME.input, .cache_read and .output.",
+      "To see dollars, set price_list to a newer list, or set models.NAME.input, .cache_read and .output.",
     ],
     backing: ["unlisted_models", "changes"],
     tables: {

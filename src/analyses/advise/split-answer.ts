@@ -9,9 +9,9 @@ const namesOf = (set: string): string =>
 
 function verdictOf({ change_low: low, change_high: high }: Row<"split">, sameWork: boolean): string {
   if (low === null || high === null)
-    return `There is no interval, which takes ${FEWEST_UNITS} days of work on each side, so look again later.`;
+    return `It is too early to say whether the cost changed. That takes ${FEWEST_UNITS} days of work on each side of the date, so look again later.`;
   if (low <= 0 && high >= 0)
-    return "The difference cannot be told from chance, so look again after more days.";
+    return "The change in cost cannot be told from chance, so look again after more days.";
   if (!sameWork) return "The two periods did different work, so these logs cannot say what a setting did.";
   return high < 0
     ? "A turn is surely cheaper than it was, though a comparison of periods cannot prove why."
@@ -25,16 +25,16 @@ export function splitAnswer(
   const change = (value: number): string => signed(percent(value));
   const [turn, session] = rows.map(
     (row) =>
-      `from ${dollars(row.before ?? 0)} to ${dollars(row.after ?? 0)}, ${withRange(change, row.change ?? 0, row.change_low, row.change_high)}`,
+      `from ${dollars(row.before ?? 0)} to ${dollars(row.after ?? 0)}, a change of ${withRange(change, row.change ?? 0, row.change_low, row.change_high)}`,
   );
   const { predicted_for: made, predicted, before, change_low: low, change_high: high } = at(rows, 0);
   const expected = (ratio(predicted ?? 0, before ?? 0) ?? 1) - 1;
   const agrees = expected >= (low ?? -Infinity) && expected <= (high ?? Infinity);
   return [
-    `Across the split, a turn's ${billed ? "measured" : "simulated"} cost went ${turn}, and a session's ${session}.`,
-    made === null
-      ? "The later sessions show none of the changes that can be replayed, or are too short to; name the one that you made with --change."
-      : `For ${namesOf(made)}${named ? "" : ", which the later sessions seem to use"}, the days before predicted ${change(expected)} a turn${low !== null ? `, which is ${agrees ? "inside" : "outside"} that interval` : ""}.`,
     verdictOf(at(rows, 0), sameWork),
+    `A turn's ${billed ? "measured" : "simulated"} cost went ${turn}. A session's went ${session}.`,
+    made === null
+      ? "No change that can be replayed shows in the later sessions, which may be too short to show one. Name the one that you made with --change."
+      : `${named ? "You changed to" : "The later sessions seem to use"} ${namesOf(made)}. For that, the earlier days predicted ${change(expected)} per turn${low !== null ? `, which is ${agrees ? "inside" : "outside"} the interval for a turn` : ""}.`,
   ];
 }

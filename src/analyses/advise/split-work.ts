@@ -87,7 +87,7 @@ export function workChanges(
   const warnings =
     moved.length > 0
       ? [
-          `The work itself ${enough ? "changed" : "may have changed"} (${moved.join(", ")}), so the difference may not be the setting's.`,
+          `The work itself ${enough ? "changed" : "may have changed"}, so the setting may not be what moved the cost. What differs: ${moved.join(", ")}.`,
         ]
       : [];
   return { work, warnings };

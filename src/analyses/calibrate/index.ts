@@ -19,8 +19,8 @@ export function runCalibration(context: RunContext): Findings {
   const calibration = calibrationRows(costs);
   const all = at(calibration, calibration.length - 1);
   const answer = [
-    `The input of ${plural(all.turns, "turn")} was billed ${dollars(all.billed_input_usd)} at list prices, and the cache simulator makes it ${dollars(all.simulated_input_usd)}.`,
-    `Its measured error is ${describeError(calibration)}.`,
+    `The cache simulator's measured error is ${describeError(calibration)}.`,
+    `The input of ${plural(all.turns, "turn")} was billed ${dollars(all.billed_input_usd)} at list prices, and the simulator makes it ${dollars(all.simulated_input_usd)}.`,
   ];
   return combine({ answer, backing: ["calibration"], tables: { calibration }, warnings });
 }

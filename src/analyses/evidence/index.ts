@@ -59,7 +59,7 @@ export function evidenceFindings(cheap: string, strong: string): Partial<Finding
 }
 
 /**
- * Returns a clause for the answer if the replay's ratio of cheap to strong cost is outside some benchmark's interval.
+ * Returns sentences for the answer if the replay's ratio of cheap to strong cost is outside some benchmark's interval.
  */
 export function describeDisagreement(evidence: Evidence[], replayedRatio: number): string | null {
   const excludes = ({ cost_ratio_low: low, cost_ratio_high: high }: Evidence): boolean =>
@@ -67,7 +67,7 @@ export function describeDisagreement(evidence: Evidence[], replayedRatio: number
   if (!evidence.some(excludes)) return null;
   const ratios = evidence.flatMap(({ cost_ratio }) => cost_ratio ?? []);
   const range = [...new Set(extent(ratios).map((end) => end?.toFixed(2)))].join(" to ");
-  return `public runs disagree: on ${plural(ratios.length, "benchmark")}, with other agents and tasks than yours, it cost ${range} times as much as the strong model, against ${replayedRatio.toFixed(2)} in this replay`;
+  return `Public runs disagree with the replay, though their agents and tasks are not yours. On ${plural(ratios.length, "benchmark")} the cheap model cost ${range} times as much as the strong one, against ${replayedRatio.toFixed(2)} here.`;
 }
 
 /** Lists the public pairs of models with the ratio of the first one's real cost to the second's. */

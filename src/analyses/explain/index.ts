@@ -94,10 +94,10 @@ export async function runExplain(
     const strongTurns = count(served, ({ strong }) => strong);
     const first = served.find(({ strong }) => strong);
     const from = first
-      ? `, first on turn ${first.turn.request.turn} (${first.forced ? "too large for the cheap model" : first.reason})`
+      ? ` The first is turn ${first.turn.request.turn} (${first.forced ? "too large for the cheap model" : first.reason}).`
       : "";
     outcomes.push(
-      `under ${policy.name}, ${strongTurns} of ${plural(served.length, "turn")} are served strong${from}, for a simulated ${dollars(sum(served, costOf))}`,
+      `Under ${policy.name}, it would cost a simulated ${dollars(sum(served, costOf))}, with ${strongTurns} of ${plural(served.length, "turn")} on the strong model.${from}`,
     );
     if (policy.rule) rules.push(policy.rule(settings));
   }
@@ -106,7 +106,7 @@ export async function runExplain(
     bills.length > 0
       ? `Session ${session.id} cost ${dollars(sum(bills))} in billed tokens at list prices.`
       : `Session ${session.id} has no bill that can be priced.`,
-    `Replayed ${outcomes.join("; ")}.`,
+    ...outcomes,
     ...rules.slice(0, 3),
     "Next, add --policy NAME to see another policy on the same turns, or --set to change this one.",
   ];

@@ -101,7 +101,7 @@ export function healthSentences(rows: Row<"split_health">[]): string[] {
     );
   return [
     moves.length === 0
-      ? "No sign of trouble, such as failed test runs, surely moved, but that does not prove the work as good."
+      ? "No sign of trouble, such as failed test runs, clearly changed. That does not prove that the work is as good."
       : `Among the signs of how the work went, ${moves.join(", and ")}.`,
   ];
 }

@@ -53,15 +53,15 @@ const assumedNumbers: Caveat = ({ trace, settings }) => {
   const counted = trace.turns.length - billed;
   return [
     untimed > 0 &&
-      `No time is logged for ${plural(untimed, "turn")}: turns are assumed ${settings.turn_gap_seconds} seconds apart (turn_gap_seconds).`,
+      `No time is logged for ${plural(untimed, "turn")}, so turns are assumed ${settings.turn_gap_seconds} seconds apart. Set turn_gap_seconds to change that.`,
     counted > 0 &&
-      `No usage is logged for ${plural(counted, "turn")}: their tokens were counted from the text, with o200k.`,
+      `No usage is logged for ${plural(counted, "turn")}, so their tokens were counted from the text with the o200k tokenizer.`,
     promptless > 0 &&
       `The usage of ${plural(promptless, "turn")} has no prompt tokens, so every cost here leaves out that input.`,
     textless > 0 &&
       `No text is logged for ${plural(textless, "turn")}, so no policy sees a reason to escalate there, and savings are too high.`,
     replyless > 0 &&
-      `No reply is logged for ${plural(replyless, "turn")}: ${whole(settings.output_tokens)} output tokens are assumed (output_tokens).`,
+      `No reply is logged for ${plural(replyless, "turn")}, so ${whole(settings.output_tokens)} output tokens are assumed for each. Set output_tokens to change that.`,
   ].filter((line) => line !== false);
 };
 
@@ -76,14 +76,14 @@ const partialLabels: Caveat = ({ trace }) => {
   const unlabelled = count(trace.sessions, ({ label }) => label === null);
   if (labelKind(trace) === "none" || unlabelled === 0) return [];
   return [
-    `No label for ${whole(unlabelled)} of ${plural(trace.sessions.length, "session")}: they count in cost and in no quality metric.`,
+    `No label for ${whole(unlabelled)} of ${plural(trace.sessions.length, "session")}. They count towards cost, but not towards quality.`,
   ];
 };
 
 const idleUsageFactors: Caveat = (context) =>
   Object.keys(context.settings.usage_factors).length > 0 && fittedUsage(context) === null
     ? [
-        `The usage factors scale no turn: that needs them for a logged model and for another that is priced, and they are for ${examples(Object.keys(context.settings.usage_factors), 5)}.`,
+        `The usage factors scale no turn. They must cover both a logged model and a model being priced, but they are for ${examples(Object.keys(context.settings.usage_factors), 5)}.`,
       ]
     : [];
 

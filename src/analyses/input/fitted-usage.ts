@@ -49,14 +49,14 @@ export function fittedUsage({ trace, pricing, settings }: RunContext): FittedUsa
   const offScale = logged.flatMap((name) => {
     const gap = (name === null ? null : usageFactors.find(name))?.bill_over_simulated ?? 1;
     return Math.abs(gap - 1) > LARGEST_BILL_GAP
-      ? `in the pilot ${name} really cost ${times(gap)} its simulated bill, which its own turns keep here, so ${gap > 1 ? "savings are understated" : "savings are overstated"}`
+      ? `In the pilot, ${name} really cost ${times(gap)} its simulated bill. Its own turns keep the simulated cost here, so savings are ${gap > 1 ? "understated" : "overstated"}.`
       : [];
   });
   return {
     applied: scaled.slice(0, 2).join(", and ") + (scaled.length > 2 ? ", and so on" : ""),
     gaps: [
       ...(unfitted.length > 0
-        ? [`there are none for ${examples(unfitted)}, where usage is assumed equal`]
+        ? [`There are no factors for ${examples(unfitted)}, so usage there is assumed equal.`]
         : []),
       ...offScale,
     ],
@@ -65,4 +65,4 @@ export function fittedUsage({ trace, pricing, settings }: RunContext): FittedUsa
 }
 
 export const describeFittedUsage = ({ applied, gaps }: FittedUsage): string =>
-  `Costs apply the fitted usage factors, by which ${[applied, ...gaps].join("; ")}.`;
+  [`Costs apply the fitted usage factors, by which ${applied}.`, ...gaps].join(" ");

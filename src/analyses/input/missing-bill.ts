@@ -122,9 +122,3 @@ export function missingBillFindings(context: RunContext): Partial<Findings> {
   const said = totalOf(counted) >= NOTABLE * bill ? [sentence] : [];
   return { answer: said, warnings: said, answered: said, tables: { missing_bill: rows } };
 }
-
-/** Puts the sentence on what the bill lacks right after the answer's first sentence, which gives the bill. */
-export function besideTheBill(context: RunContext, [first, ...rest]: string[]): Partial<Findings> {
-  const missing = missingBillFindings(context);
-  return { ...missing, answer: [first ?? [], missing.answer ?? [], rest].flat() };
-}

@@ -17,15 +17,15 @@ export function upperBoundWarning(context: RunContext, policies: Row<"policies">
   if (source === "corpus" || others === 0) return [];
   const breakEven = policies.find(({ policy }) => policy === "escalation")?.break_even_share ?? null;
   return [
-    `${percent(others / trace.turns.length)} of turns are not logged as served by ${settings.cheap}, so the logs do not show where it would fail. ` +
+    `The logs cannot show where ${settings.cheap} would fail, because ${percent(others / trace.turns.length)} of turns are not logged as served by it. ` +
       (fittedUsage(context)?.complete
         ? "Its usage is fitted, but no saving allows for the tasks that it would fail."
-        : "Each saving is an upper bound only under the usage assumed, and the cheap model's quality was not measured.") +
+        : "Its quality was not measured, so each saving is an upper bound under the usage assumed.") +
       (breakEven === null
         ? ""
         : breakEven > 1
-          ? ` Break-even: some of escalation's saving remains if every session must be redone on ${settings.strong}.`
-          : ` Break-even: escalation's saving is gone if ${percent(breakEven)} of sessions must be redone on ${settings.strong}, or far fewer if they are the costly ones.`),
+          ? ` Some of escalation's saving would remain even if every session had to be redone on ${settings.strong}.`
+          : ` Escalation's saving is gone if ${percent(breakEven)} of sessions must be redone on ${settings.strong}, or far fewer if they are the costly ones.`),
   ];
 }
 

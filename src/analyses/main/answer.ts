@@ -8,7 +8,7 @@ import { combine, type Findings, type Row, type Tables } from "../../tables/find
 import { describeDisagreement } from "../evidence/index.js";
 import { crossesProviders, providerWarning } from "../input/caveats.js";
 import { describeFittedUsage, fittedUsage } from "../input/fitted-usage.js";
-import { besideTheBill } from "../input/missing-bill.js";
+import { missingBillFindings } from "../input/missing-bill.js";
 import { statedBill } from "../input/price-caveats.js";
 import { upperBoundWarning } from "../input/what-if.js";
 import { describeVerdict } from "../quality/rivals.js";
@@ -40,8 +40,38 @@ class MainAnswer {
       replayed === null || piloted ? null : describeDisagreement(tables.evidence ?? [], replayed);
   }
 
-  sentences(): string[] {
-    return [this.bill(), this.cost(), this.quality(), ...this.assumption(), ...this.obstacles(), this.next()];
+  /** `missing` says what the bill lacks, and so follows the bill. */
+  sentences(missing: string[]): string[] {
+    return [
+      this.verdict(),
+      this.cost(),
+      this.bill(),
+      ...missing,
+      this.quality(),
+      this.caveats(),
+      this.next(),
+    ].filter((entry) => entry !== "");
+  }
+
+  private lead(): "unmeasured" | "none" | "over random" | "over both" {
+    if (this.comparison === undefined) return "unmeasured";
+    if (this.comparison.against_random !== "better") return "none";
+    return (this.comparison.against_after_turn ?? "better") === "better" ? "over both" : "over random";
+  }
+
+  private verdict(): string {
+    const [policy, lead] = [`the ${this.policy} policy`, this.lead()];
+    const result = {
+      unmeasured: "could not be judged against chance",
+      none: "is not shown to beat chance",
+      "over random": "beats chance, but is not shown to beat a simpler rule",
+      "over both": "does better than chance",
+    }[lead];
+    if (this.context.source === "corpus") return `On the synthetic corpus, ${policy} ${result}.`;
+    if (this.disagreement !== null || lead === "none") return `Do not ship ${policy} on this evidence.`;
+    if (lead === "unmeasured")
+      return `These logs show what ${policy} would cost, but not whether it is safe to ship.`;
+    return `On these logs, ${policy} ${result}.`;
   }
 
   private rowOf(policy: string): Row<"policies"> | undefined {
@@ -58,18 +88,18 @@ class MainAnswer {
     const billed = this.rowOf("as-logged")?.cost_usd ?? null;
     const always = (tier: "cheap" | "strong"): string =>
       `${dollars(this.rowOf(tier)?.cost_usd ?? 0)} always on ${settings[tier]}`;
-    const ends = `${always("cheap")} and ${always("strong")}`;
+    const ends = `a simulated ${always("cheap")} and ${always("strong")}`;
     if (source === "corpus")
-      return `The synthetic corpus (${sessions}, fitted to the study's published totals) costs a simulated ${ends}.`;
+      return `The corpus has ${sessions}, fitted to the study's published totals. They would cost ${ends}.`;
     if (billed === null)
-      return `The logs (${sessions}) hold no bill that can be priced; simulated, they cost ${ends}.`;
+      return `The logs (${sessions}) hold no bill that can be priced. They would cost ${ends}.`;
     const stated = statedBill(this.context);
     const unbilled = this.unbilledTurns() - stated.turns;
     const part = unbilled > 0 ? `, leaving out ${plural(unbilled, "turn")} with no usage or price` : "";
     const listed = `${dollars(billed - stated.cost)} in billed tokens at list prices`;
     const own = `${dollars(stated.cost)} as the logs state it, for models with no list price`;
     const mixed = this.tables.calibration ? `${dollars(billed)}: ${listed}, and ${own}` : own;
-    return `The logs (${sessions}) cost ${stated.turns > 0 ? mixed : listed}${part}; simulated, they cost ${ends}.`;
+    return `The logs (${sessions}) cost ${stated.turns > 0 ? mixed : listed}${part}. They would cost ${ends}.`;
   }
 
   private cost(): string {
@@ -79,16 +109,16 @@ class MainAnswer {
     );
     const does =
       this.row.sessions_escalated === 0
-        ? "never chooses strong"
-        : `serves ${percent(strong_turn_share ?? 0)} of turns strong`;
-    const opening = `The ${this.policy} policy ${does} and would cost`;
+        ? "It never chooses the strong model."
+        : `It sends ${percent(strong_turn_share ?? 0)} of turns to the strong model.`;
     if (saving === null)
-      return `${opening} ${withRange(dollars, cost_usd ?? 0, range?.low, range?.high)}, ${percent(cost_over_strong ?? 0)} of always strong.`;
+      return `It would cost a simulated ${withRange(dollars, cost_usd ?? 0, range?.low, range?.high)}, or ${percent(cost_over_strong ?? 0)} of the cost of always using the strong model. ${does}`;
     const against =
       saving >= 0
         ? `a saving of ${withRange(percent, saving, saving_low, saving_high)}`
         : `a rise of ${withRange(percent, -saving, saving_high && -saving_high, saving_low && -saving_low)}`;
-    return `${opening} ${dollars(cost_usd ?? 0)}: ${against} on the simulated bill${this.unbilledTurns() > 0 ? ", over the turns that have one" : ""}.`;
+    const over = this.unbilledTurns() > 0 ? ", counting only the turns that were billed" : "";
+    return `It would cost a simulated ${dollars(cost_usd ?? 0)}. That is ${against} on the simulated bill${over}. ${does}`;
   }
 
   private quality(): string {
@@ -100,29 +130,32 @@ class MainAnswer {
     } = this.row;
     if (this.comparison === undefined) {
       if (isReviewSample(this.context.trace) && precision !== null)
-        return `Of the sessions that it escalates, ${percent(precision)} needed it by your review, which cannot show what it misses.`;
-      return "What it would miss was not measured: that needs labels, for sessions of both kinds.";
+        return `By your review, ${percent(precision)} of the sessions that the policy escalates needed it. A review cannot show what the policy misses.`;
+      return "What the policy would miss was not measured. That needs labels for both hard and easy sessions.";
     }
     const finds =
       coverage === null
-        ? `${percent(caught ?? 0)} of the sessions that needed strong`
-        : `${percent(coverage)} of hard turns`;
-    const raises = alarms === null ? "" : ` and escalates ${percent(alarms)} of the other sessions`;
+        ? `catches ${percent(caught ?? 0)} of the sessions that needed the strong model`
+        : `covers ${percent(coverage)} of hard turns`;
+    const raises = alarms === null ? "" : `, and escalates ${percent(alarms)} of the easy sessions`;
     const judged = this.tables.comparisons?.length ?? 0;
-    const picked = judged > 2 ? `, and as the best of ${judged} on these same sessions it is flattered` : "";
-    return `By the labels it reaches ${finds}${raises}; ${describeVerdict(this.comparison)}${picked}.`;
+    const picked =
+      judged > 2 ? ` It was picked as the best of ${judged} on these same sessions, which flatters it.` : "";
+    return `By the labels, the policy ${finds}${raises}. ${describeVerdict(this.comparison)}${picked}`;
   }
 
   private assumption(): string[] {
     const { settings, pricing } = this.context;
     const unseen = upperBoundWarning(this.context).length > 0;
     const breakEven = this.row.break_even_usage;
+    const gone =
+      breakEven === null
+        ? []
+        : [`This policy's saving is gone if that model uses ${breakEven.toFixed(2)} times as much.`];
     const fitted = fittedUsage(this.context);
     if (fitted !== null) {
-      const gone =
-        breakEven === null ? "" : `, and this one is gone at ${breakEven.toFixed(2)} times that usage`;
-      const failures = ` No saving allows for tasks that ${settings.cheap} would fail${gone}.`;
-      return [describeFittedUsage(fitted) + (unseen ? failures : "")];
+      const failures = [`No saving allows for tasks that ${settings.cheap} would fail.`, ...gone];
+      return [describeFittedUsage(fitted), ...(unseen ? failures : [])];
     }
     if (!unseen && this.disagreement === null) return [];
     const scaled = [settings.cheap, settings.strong].some((name) => {
@@ -131,43 +164,46 @@ class MainAnswer {
     });
     const usage = scaled
       ? `that ${settings.cheap} would do the same work with the usage factors in your settings`
-      : `equal usage, that ${settings.cheap} would do the same work in as many turns and tokens`;
+      : `equal usage: that ${settings.cheap} would do the same work in as many turns and tokens`;
     return [
-      `${unseen ? "Each saving is an upper bound: it" : "The replay"} assumes ${usage}` +
-        (breakEven === null
-          ? ", which these logs cannot show"
-          : `, and this one is gone if it uses ${breakEven.toFixed(2)} times as much`) +
-        (this.disagreement === null ? "." : `; ${this.disagreement}.`),
+      ...(unseen ? ["Each saving is an upper bound."] : []),
+      `The replay assumes ${usage}.`,
+      ...(breakEven === null ? ["These logs cannot show whether it would."] : gone),
+      ...(this.disagreement === null ? [] : [this.disagreement]),
     ];
   }
 
-  private obstacles(): string[] {
+  private caveats(): string {
     const { settings, source } = this.context;
     const forced = this.row.forced_strong_turns ?? 0;
-    const clauses = [
+    return [
+      ...this.assumption(),
       forced > 0 &&
-        `${plural(forced, "turn")} did not fit the window of ${settings.cheap} and ${forced === 1 ? "was" : "were"} forced strong`,
+        `${plural(forced, "turn")} did not fit the window of ${settings.cheap}, and had to go to the strong model.`,
       source === "logs" &&
         crossesProviders(this.context) &&
-        "the two models are from different providers, so tools and thinking blocks may not carry over a switch",
-    ].filter((clause) => clause !== false);
-    return clauses.length === 0 ? [] : [`Note that ${clauses.join(", and that ")}.`];
+        "The two models are from different providers, so tool calls and thinking blocks may not survive a switch.",
+    ]
+      .filter((sentence) => sentence !== false)
+      .join(" ");
   }
 
   private next(): string {
-    const { comparison, policy, context } = this;
+    const { policy, context } = this;
     if (context.source === "corpus")
-      return "Next, try your own logs: orca-replay main LOGS --cheap MODEL --strong MODEL.";
+      return "Next, try your own logs: orca-replay main LOGS --cheap MODEL --strong MODEL";
     if (this.disagreement !== null)
-      return `Do not ship ${policy} on this evidence: next, run a pilot of about 30 of your tasks on both models, and give the outcomes to orca-replay compare.`;
-    if (comparison === undefined)
-      return "Next, mark which sessions needed the strong model and pass them as --labels; --review FILE writes a file to start from.";
-    if (comparison.against_random === "better" && (comparison.against_after_turn ?? "better") === "better")
-      return `Next, check it on held-out sessions: orca-replay tune --policy ${policy}, with the same inputs.`;
-    if (comparison.against_random === "better")
-      return `A simpler rule is not shown to do worse, so try that first: orca-replay tune --policy after-turn --policy ${policy}, with the same inputs.`;
-    const more = context.settings.policy.includes("all") ? "" : "try --policy all, or ";
-    return `Do not ship ${policy} on this evidence: ${more}label more sessions.`;
+      return "Next, run a pilot of about 30 of your tasks on both models, and give the outcomes to orca-replay compare.";
+    const more = context.settings.policy.includes("all")
+      ? ""
+      : ", or try the other policies with --policy all";
+    return {
+      unmeasured:
+        "Next, mark which sessions needed the strong model, and pass that file as --labels. To get a file to fill in, add --review FILE.",
+      none: `Next, label more sessions${more}.`,
+      "over random": `Next, try the simpler rule on the same inputs: orca-replay tune --policy after-turn --policy ${policy}`,
+      "over both": `Next, check it on held-out sessions of the same inputs: orca-replay tune --policy ${policy}`,
+    }[this.lead()];
   }
 }
 
@@ -176,11 +212,10 @@ export function mainAnswer(
   asked: PolicyDefinition[],
   tables: Tables,
 ): Partial<Findings> {
-  return combine(
-    besideTheBill(context, new MainAnswer(context, tables, headlineOf(asked, tables)).sentences()),
-    {
-      backing: ["policies", "comparisons", ...(tables.evidence ? (["evidence"] as const) : [])],
-      answered: [...providerWarning(context), ...upperBoundWarning(context, tables.policies)],
-    },
-  );
+  const missing = missingBillFindings(context);
+  const answer = new MainAnswer(context, tables, headlineOf(asked, tables)).sentences(missing.answer ?? []);
+  return combine({ answer }, missing, {
+    backing: ["policies", "comparisons", ...(tables.evidence ? (["evidence"] as const) : [])],
+    answered: [...providerWarning(context), ...upperBoundWarning(context, tables.policies)],
+  });
 }

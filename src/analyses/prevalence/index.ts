@@ -48,17 +48,22 @@ export function prevalenceRows(
 function answerOf({ sessions }: Trace, rows: Row<"prevalence">[]): string[] {
   const labels = sessions.flatMap(({ label }) => label ?? []);
   const hard = count(labels, ({ needsStrong }) => needsStrong);
-  const ends = [...new Set(extent(rows, (row) => row.prevalence))].map((share = 0) => {
-    const cost = (policy: string): string =>
-      dollars(
-        rows.find((row) => row.prevalence === share && row.policy === policy)?.cost_per_1k_sessions ?? 0,
-      );
-    return `With ${percent(share)} hard sessions, 1,000 would cost ${cost("escalation")} under escalation, against ${cost("cheap")} always cheap and ${cost("strong")} always strong.`;
+  const shares = [...new Set(extent(rows, (row) => row.prevalence))];
+  const costOf = (policy: string, share = 0): number =>
+    rows.find((row) => row.prevalence === share && row.policy === policy)?.cost_per_1k_sessions ?? 0;
+  // Each cost is linear in the share, so what holds at both ends holds between them.
+  const cheaper = shares.map((share) => costOf("escalation", share) < costOf("strong", share));
+  const ends = shares.map((share = 0) => {
+    const cost = (policy: string): string => dollars(costOf(policy, share));
+    return `If ${percent(share)} of sessions are hard, 1,000 sessions would cost ${cost("escalation")} under escalation. They would cost ${cost("cheap")} always on the cheap model and ${cost("strong")} always on the strong one.`;
   });
   return [
+    new Set(cheaper).size === 1
+      ? `Escalation costs ${cheaper[0] ? "less" : "no less"} than always using the strong model, at each share of hard sessions tried.`
+      : "Whether escalation costs less than always using the strong model depends on the share of hard sessions.",
     ...ends,
-    `These simulated costs reweight ${whole(hard)} hard and ${whole(labels.length - hard)} other labelled sessions, and assume that each kind stays as it is here.`,
-    "Next, read the row nearest to your own share of hard sessions, or name it with --at.",
+    `These costs are simulated from ${whole(hard)} hard and ${whole(labels.length - hard)} easy labelled sessions. They assume that each kind costs what it does here.`,
+    "Next, read the row nearest to your own share of hard sessions, or give that share with --at.",
   ];
 }
 

@@ -141,22 +141,22 @@ export function againstRivals(trace: Trace, contenders: Contender[], rivals: Riv
     unitsOf(at(rivals.random, 0), qualityOf(trace).name) >= FEWEST_UNITS
       ? []
       : [
-          `Under ${FEWEST_UNITS} labelled sessions or groups of a kind are too few to tell any policy from another.`,
+          `There are too few labels to tell any policy from another. That takes ${FEWEST_UNITS} labelled sessions or groups of each kind.`,
         ];
   return combine({ tables: { comparisons }, notes: { comparisons: [...verdicts(comparisons), ...few] } });
 }
 
 const VERDICT_WORDS = { better: "beats", worse: "is worse than", "cannot be told": "cannot be told from" };
 
-/** Words the verdict as a clause, such as "at the same cost it beats random choice, and …". */
+/** Words the verdict as a sentence, such as "At the same cost, it beats choosing at random.". */
 export function describeVerdict({
   against_random: random,
   against_after_turn: late,
 }: Row<"comparisons">): string {
-  const [chance, fixedTurn] = ["random choice", "going strong at a fixed turn"];
-  const first = `at the same cost it ${VERDICT_WORDS[random ?? "cannot be told"]} ${chance}`;
-  if (late === null) return first;
+  const [chance, fixedTurn] = ["choosing at random", "escalating at a fixed turn"];
+  const first = `At the same cost, it ${VERDICT_WORDS[random ?? "cannot be told"]} ${chance}`;
+  if (late === null) return `${first}.`;
   return late === random
-    ? `${first} ${random === "cannot be told" ? "or from" : "and"} ${fixedTurn}`
-    : `${first}, and ${VERDICT_WORDS[late]} ${fixedTurn}`;
+    ? `${first} ${random === "cannot be told" ? "or from" : `and also ${VERDICT_WORDS[late]}`} ${fixedTurn}.`
+    : `${first}, and ${VERDICT_WORDS[late]} ${fixedTurn}.`;
 }

@@ -52,14 +52,14 @@ function verdictSentence(comparison: Comparison, arms: Row<"arms">[]): string {
 }
 
 function billedSentence(saving: SequentialEstimate, [canary, control]: Row<"arms">[]): string {
-  return `The billed saving is ${percent(saving.value)} a session (${range(saving, percent)}), on ${whole(canary?.sessions ?? 0)} canary and ${whole(control?.sessions ?? 0)} control sessions. The intervals hold however often you look.`;
+  return `The billed saving is ${percent(saving.value)} per session (${range(saving, percent)}), on ${whole(canary?.sessions ?? 0)} canary and ${whole(control?.sessions ?? 0)} control sessions. The intervals hold however often you look.`;
 }
 
 function predictedSentence(predicted: number | null, saving: SequentialEstimate | null): string {
   if (predicted === null)
-    return "For the saving that a replay of the control predicts, give serve's --config.";
+    return "To see the saving that a replay predicts, pass the same --config that you gave to serve.";
   const outside = predicted > (saving?.high ?? Infinity) || predicted < (saving?.low ?? -Infinity);
-  return `A replay of the control predicts a saving of ${percent(predicted)}, which is simulated${outside ? " and lies outside that interval: trust the bill" : ", not billed"}.`;
+  return `A replay of the control predicts a saving of ${percent(predicted)}, which is simulated${outside ? ". It lies outside that interval, so trust the bill" : ", not billed"}.`;
 }
 
 export function qualitySentence({ solved }: Comparison, side: "canary" | "arm" = "canary"): string {

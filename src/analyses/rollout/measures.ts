@@ -8,9 +8,9 @@ type Measure = Row<"measures">["measure"];
 type Total = "cost" | "turns" | "messages";
 
 export const MEASURES: Record<Measure, { of: Total; per: Total; words: string }> = {
-  cost_per_message: { of: "cost", per: "messages", words: "cost a user's message" },
-  cost_per_turn: { of: "cost", per: "turns", words: "cost a turn" },
-  turns_per_message: { of: "turns", per: "messages", words: "turns a message" },
+  cost_per_message: { of: "cost", per: "messages", words: "the cost per user message" },
+  cost_per_turn: { of: "cost", per: "turns", words: "the cost per turn" },
+  turns_per_message: { of: "turns", per: "messages", words: "the number of turns per message" },
 };
 
 /** Sets an arm's ratios against the control's. The session stays the unit, since its turns are not independent. */
@@ -44,15 +44,16 @@ export function measureRows(
 export function measureSentences(rows: Row<"measures">[]): string[] {
   const known = rows.filter(({ ratio }) => ratio !== null);
   const listed = (settled: boolean): string =>
-    known
-      .filter((row) => row.settled === settled)
-      .map(({ measure, ratio }) => `${MEASURES[measure].words} is ${ratio?.toFixed(2)} times the control's`)
-      .join("; ");
+    new Intl.ListFormat("en-GB").format(
+      known
+        .filter((row) => row.settled === settled)
+        .map(({ measure, ratio }) => `${MEASURES[measure].words} (${ratio?.toFixed(2)} times the control's)`),
+    );
   const cheaper = (name: Measure): boolean =>
     known.some(({ measure, settled, ratio }) => measure === name && settled && (ratio ?? 1) < 1);
   const parts = [
-    listed(true) && `Settled: ${listed(true)}.`,
-    listed(false) && `Not settled: ${listed(false)}.`,
+    listed(true) && `A difference is shown in ${listed(true)}.`,
+    listed(false) && `No difference is shown yet in ${listed(false)}.`,
     cheaper("cost_per_turn") &&
       !cheaper("cost_per_message") &&
       "A cheaper turn alone is no saving, since the work may take more turns.",

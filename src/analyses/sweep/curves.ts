@@ -28,7 +28,9 @@ function answerOf(curves: Point[]): string[] {
   const [allCheap, allStrong] = curves.filter(({ kind }) => kind === "line") as [Point, Point];
   const costs = points.map((point) => point.cost_per_1k_sessions);
   const policies = [...new Set(points.map(({ policy }) => policy))];
-  const span = `Over ${plural(points.length, "setting")} of ${policies.length > 3 ? `${policies.length} policies` : policies.join(", ")}, 1,000 sessions would cost ${dollars(Math.min(...costs))} to ${dollars(Math.max(...costs))}; always cheap is ${dollars(allCheap.cost_per_1k_sessions)} and always strong ${dollars(allStrong.cost_per_1k_sessions)} (all simulated).`;
+  const span =
+    `Over ${plural(points.length, "setting")} of ${policies.length > 3 ? `${policies.length} policies` : new Intl.ListFormat("en-GB").format(policies)}, 1,000 sessions would cost a simulated ${dollars(Math.min(...costs))} to ${dollars(Math.max(...costs))}. ` +
+    `They would cost ${dollars(allCheap.cost_per_1k_sessions)} always on the cheap model and ${dollars(allStrong.cost_per_1k_sessions)} always on the strong one.`;
   const overRandom = ({ quality, cost_per_1k_sessions: cost }: Point): number => {
     const along =
       (cost - allCheap.cost_per_1k_sessions) /
@@ -39,9 +41,9 @@ function answerOf(curves: Point[]): string[] {
   const best = greatest(points, overRandom);
   if (best?.metric == null || best.quality === null) {
     return [
+      "No setting can be called best, because what each would miss was not measured.",
       span,
-      "What each setting would miss was not measured: that needs labels, for sessions of both kinds.",
-      "Next, pass --labels, or let tune --budget find the setting that meets a cost.",
+      "Next, label both hard and easy sessions, and pass them as --labels. To meet a cost without labels, use orca-replay tune --budget.",
     ];
   }
   const setting = best.setting === null ? "" : ` at ${best.setting}=${best.value}`;
@@ -54,15 +56,16 @@ function answerOf(curves: Point[]): string[] {
   const flag = best.policy === escalation.name ? "" : ` --policy ${best.policy}`;
   if (overRandom(best) <= 0)
     return [
+      "By the labels, no setting does better than choosing at random for the same cost.",
       span,
-      "By the labels, no setting does better than random choice at its cost.",
       "Next, try other policies with --policy all.",
     ];
   return [
+    `The ${best.policy} policy${setting} has the largest lead over choosing at random.`,
+    `Its ${best.metric.replaceAll("_", " ")} is ${quality}, for a simulated ${dollars(best.cost_per_1k_sessions)} per 1,000 sessions.`,
+    "It was picked on the same sessions that it is scored on, which flatters it.",
     span,
-    `Furthest above the random line is ${best.policy}${setting}, with ${best.metric.replaceAll("_", " ")} ${quality} for ${dollars(best.cost_per_1k_sessions)}.`,
-    "That point was picked on the sessions that it is scored on, so it is flattered.",
-    `Next, orca-replay tune${flag} chooses a setting and scores it on held-out sessions.`,
+    `Next, choose a setting and score it on held-out sessions: orca-replay tune${flag}`,
   ];
 }
 

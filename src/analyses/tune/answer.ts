@@ -12,25 +12,34 @@ function heldOutResult({
   quality_high,
   cost_over_strong,
 }: Row<"tuning">): string {
-  const cost = `a simulated ${percent(cost_over_strong)} of the always-strong cost`;
-  if (metric === null || quality === null)
-    return `On held-out sessions the search spends ${cost}; the input has no labels, so what it misses was not measured.`;
+  const cost = `a simulated ${percent(cost_over_strong)} of the cost of always using the strong model`;
+  if (metric === null || quality === null) return `On held-out sessions, the tuned settings spend ${cost}.`;
   const reached = withRange(METRIC_COLUMNS[metric].format, quality, quality_low, quality_high);
-  return `On held-out sessions the search reaches a ${metric.replaceAll("_", " ")} of ${reached}, for ${cost}.`;
+  return `On held-out sessions, the tuned settings reach a ${metric.replaceAll("_", " ")} of ${reached}. They spend ${cost}.`;
 }
 
 function pairedResult({ policy, metric }: Row<"tuning">, differences: Row<"differences">[]): string[] {
   const compared = metric ?? "cost_per_1k_sessions";
   const format = (value: number): string =>
     signed(metric === null ? dollars(value) : METRIC_COLUMNS[metric].format(value));
-  const clauses = differences
+  const what = metric === null ? "the cost of 1,000 sessions" : metric.replaceAll("_", " ");
+  const sentences = differences
     .filter((row) => row.policy === policy && row.metric === compared)
     .map(({ baseline, difference, low, high }) => {
-      const from = baseline === DEFAULTS ? "the settings in force" : `${baseline}, tuned the same way`;
-      return `${withRange(format, difference, low, high)} from ${from}`;
+      const other =
+        baseline === DEFAULTS ? "your current settings" : `a tuned ${baseline} policy, whose cost may differ`;
+      return `Against ${other}, ${what} changes by ${withRange(format, difference, low, high)}.`;
     });
-  const unit = metric === null ? ", per 1,000 sessions," : "";
-  return clauses.length === 0 ? [] : [`The paired difference${unit} is ${clauses.join(", and ")}.`];
+  return sentences.length === 0 ? [] : [sentences.join(" ")];
+}
+
+function verdictOf({ gain }: Row<"tuning">): string {
+  if (gain === null)
+    return "The settings were tuned for cost alone. Without labels, what they miss was not measured.";
+  const rivals = "both choosing at random and escalating at a fixed turn, at the same cost";
+  return gain
+    ? `The tuned settings beat ${rivals}.`
+    : `The tuned settings are not shown to beat ${rivals}. Label more sessions, or keep the simpler rule.`;
 }
 
 export function tuneAnswer(
@@ -42,14 +51,11 @@ export function tuneAnswer(
   const over =
     winner.cost_over_strong > (limits.budget ?? Infinity) ||
     winner.strong_turn_share > (limits.strongShare ?? 1);
-  const verdict = winner.gain
-    ? "Gain: the tuned settings beat both random and after-turn at the same cost."
-    : "No gain: the tuned settings are not shown to beat both random and after-turn at the same cost, so label more sessions or keep the simpler rule.";
   return [
-    `Fitted to every session, the winner is: ${flags}`,
+    verdictOf(winner),
     heldOutResult(winner),
     ...pairedResult(winner, differences),
-    ...(winner.gain === null ? [] : [verdict]),
-    ...(over ? ["On held-out sessions it went over the limit, so leave a margin."] : []),
+    ...(over ? ["On held-out sessions they went over your limit, so leave a margin."] : []),
+    `Fitted to every session, the best settings are: ${flags}`,
   ];
 }

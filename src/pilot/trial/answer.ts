@@ -13,8 +13,8 @@ function forecastSentence({ saving }: Comparison, forecast: Forecast | null): st
   if (forecast === null || value === null)
     return "There is no forecast: it needs sessions of baseline, and an arm that advise can replay on them.";
   const outside = value > (saving?.high ?? Infinity) || value < (saving?.low ?? -Infinity);
-  const idle = forecast.idle.length > 0 ? ` In it, ${examples(forecast.idle)} changes no call.` : "";
-  return `A replay of the control forecasts a saving of ${percent(value)}, which is simulated${outside ? " and lies outside that interval: trust the bill" : ", not billed"}.${idle}`;
+  const idle = forecast.idle.length > 0 ? ` In that replay, ${examples(forecast.idle)} changes no call.` : "";
+  return `A replay of the control forecasts a saving of ${percent(value)}, which is simulated${outside ? ". It lies outside that interval, so trust the bill" : ", not billed"}.${idle}`;
 }
 
 export function trialAnswer(
@@ -38,7 +38,7 @@ export function trialAnswer(
     ...(saving === null
       ? []
       : [
-          `The billed saving is ${percent(saving.value)} a session (${range(saving, percent)}), on ${plural(arm.sessions.length, "session")} against ${whole(control.sessions.length)}. The intervals hold however often you look.`,
+          `The billed saving is ${percent(saving.value)} per session (${range(saving, percent)}), on ${plural(arm.sessions.length, "session")} against ${whole(control.sessions.length)}. The intervals hold however often you look.`,
         ]),
     forecastSentence(comparison, forecast),
     qualitySentence(comparison, "arm"),

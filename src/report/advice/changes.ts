@@ -2,11 +2,11 @@ import { group, sort } from "d3-array";
 import { percent } from "../../support/format.js";
 import { changeWords, sizeOf, spelledOut } from "../../tables/change-words.js";
 import type { Row, Tables } from "../../tables/findings.js";
-import { RISKS } from "../../tables/risks.js";
+import { RISK_WORDS, RISKS } from "../../tables/risks.js";
 import { html } from "../page/escape.js";
 import { billOf, namesIn, outcome, type Period, recommendedIn } from "./sets.js";
 import { MOST_STOPS } from "./style.js";
-import { RISK_WORDS, tokens } from "./words.js";
+import { tokens } from "./words.js";
 
 type Change = Row<"changes">;
 

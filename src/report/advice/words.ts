@@ -1,15 +1,6 @@
 import { dollars } from "../../support/format.js";
 import { spelledOut } from "../../tables/change-words.js";
 import type { MissCause } from "../../tables/definitions/advice.js";
-import type { Risk } from "../../tables/risks.js";
-
-export const RISK_WORDS: Record<Risk, { label: string; meaning: string }> = {
-  none: { label: "No risk", meaning: "This cannot alter a reply." },
-  context: { label: "Less context", meaning: "The agent may lose something that it needed." },
-  effort: { label: "Less thinking", meaning: "It may solve fewer tasks." },
-  "subagent-model": { label: "Weaker subagents", meaning: "They may do worse work." },
-  model: { label: "Weaker model", meaning: "A smaller model may solve fewer tasks." },
-};
 
 export const MISS_WORDS: Record<MissCause, { label: string; meaning: string }> = {
   first_turn: { label: "First turn", meaning: "the session's first call has its prompt to cache" },

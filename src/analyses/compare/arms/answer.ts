@@ -27,12 +27,12 @@ function figures({ row, name, tasks }: ArmResult, baseline: string): string {
 
 function decision({ row, name }: ArmResult, baseline: string, margin: number): string {
   if (row.solved_difference_low === null)
-    return `Fewer than ${FEWEST_UNITS} independent tasks give no interval, so decide nothing on these figures. Next, run more tasks.`;
+    return `Decide nothing until you have run more tasks. Fewer than ${FEWEST_UNITS} independent tasks give no interval.`;
   const allowed = `the margin of ${inPoints(margin).slice(1)}`;
   return {
-    better: `Switch to ${name}: it costs less, and any loss is within ${allowed}.`,
+    better: `Switch to ${name}: it costs less, and any loss in tasks solved is within ${allowed}.`,
     "solves more": `Consider ${name}: it solves more, though it is not shown to cost less.`,
-    cheaper: `It surely costs less, but a loss beyond ${allowed} is not ruled out. Next, run more tasks, or set --margin to the loss that you accept.`,
+    cheaper: `Do not switch yet: ${name} surely costs less, but a loss beyond ${allowed} is not ruled out. Run more tasks, or set --margin to the loss that you accept.`,
     "trade-off": `Choose by what a solved task is worth: ${name} ${(row.solved_difference ?? 0) < 0 ? "costs less and solves less" : "solves more and costs more"}.`,
     "cannot be told": `No arm is shown to beat ${baseline}. Stay on it, or run more tasks.`,
     worse: `Stay on ${baseline}: ${name} ${(row.cost_ratio_low ?? 0) > 1 ? "costs more" : "solves less"}, with no gain shown.`,
@@ -52,10 +52,10 @@ export function armsAnswer(results: ArmResult[], baseline: string, margin: numbe
     (alike) => alike.length,
     ({ row }) => row.verdict,
   ).map(([verdict, arms]) => `${whole(arms)} "${verdict}"`);
-  const overview = `Allowing for ${plural(results.length, "comparison")} with ${baseline}, the verdicts are ${tally.join(", ")}. The best follows, and picking it flatters it a little.`;
+  const overview = `That arm is the best of ${results.length}, and picking the best flatters it a little. The verdicts allow for ${plural(results.length, "comparison")}: ${tally.join(", ")}.`;
   return [
-    ...(results.length > 1 ? [overview] : []),
-    figures(best, baseline),
     decision(best, baseline, margin),
+    figures(best, baseline),
+    ...(results.length > 1 ? [overview] : []),
   ];
 }

@@ -30,10 +30,10 @@ function describeErrors(rows: Row<"usage_errors">[]): string {
     return "The usage factors could not be checked on held-out tasks: that needs prices, costs and two groups of tasks or more.";
   const typical = (column: "error" | "unfitted_error"): string =>
     percent(median(rows, (row) => row[column]) ?? 0);
-  const advice = worst.error > TOLERANCE ? ", so run more tasks before you rely on them" : "";
+  const advice = worst.error > TOLERANCE ? " Run more tasks before you rely on them." : "";
   return (
-    `Fitted to half of the tasks, usage factors miss another model's real bill on the other half by a median ${typical("error")}, against ${typical("unfitted_error")} without them; ` +
-    `the worst is ${percent(worst.error)}, from the logs of ${worst.logged_model} to ${worst.priced_model}${advice}.`
+    `With the usage factors, one model's logs predict another's real bill with a median error of ${typical("error")} on held-out tasks, against ${typical("unfitted_error")} without them. ` +
+    `The worst error is ${percent(worst.error)}, in predicting ${worst.priced_model} from ${worst.logged_model}.${advice}`
   );
 }
 

@@ -1,10 +1,10 @@
 import { percent, plural } from "../../../support/format.js";
 import { changeWords } from "../../../tables/change-words.js";
 import type { Row } from "../../../tables/findings.js";
+import { RISK_WORDS } from "../../../tables/risks.js";
 import type { PageData } from "../data.js";
 import { pastesOf } from "../paste.js";
 import { billOf, type JointSaving, jointSaving, outcome, type Period } from "../sets.js";
-import { RISK_WORDS } from "../words.js";
 import { pasteBox } from "./copy.js";
 import { byId, element, fill, watch } from "./dom.js";
 
