@@ -1,5 +1,5 @@
 import { compareArms } from "../analyses/compare/arms/index.js";
-import { hasSeveralArms, PLAIN_ARM, plainRuns } from "../analyses/compare/arms/runs.js";
+import { countStopped, hasSeveralArms, PLAIN_ARM, plainRuns } from "../analyses/compare/arms/runs.js";
 import { attemptsOf } from "../analyses/compare/attempts.js";
 import { fitUsage } from "../analyses/compare/fit/index.js";
 import { runCompare } from "../analyses/compare/index.js";
@@ -38,6 +38,7 @@ export async function compare(
   const { context, policies } = run;
   const { attempts, warnings } = attemptsOf(context, outcomes.rows);
   const plain = plainRuns(attempts);
+  const counted = countStopped(plain.runs);
   const {
     seed,
     compare: { margin },
@@ -53,7 +54,11 @@ export async function compare(
       ],
     },
     arm === null
-      ? combine({ warnings: plain.warnings }, await runCompare(context, plain.runs, { ...pair, policies }))
+      ? combine(
+          { warnings: plain.warnings },
+          await runCompare(context, counted.runs, { ...pair, policies }),
+          { answer: counted.answer },
+        )
       : compareArms(attempts, { baseline: arm, seed, margin }),
     { tables: paths.length === 0 ? {} : { input: [inputRow(context.trace)] } },
   );
@@ -61,6 +66,6 @@ export async function compare(
   const fit = fitUsage(context, plain.runs, findings.tables.pair?.[0]);
   // A new fit replaces an earlier one whole, since factors of two fits are not on one scale.
   await writeConfig(flags.fit, configText("compare", { ...settings, ...fit.config }));
-  const next = `To price your own logs with them: orca-replay main LOGS --config ${flags.fit}.`;
+  const next = `To price your own logs with the factors, run: orca-replay main LOGS --config ${flags.fit}`;
   await deliver("compare", combine(findings, fit, { answer: [next] }), context.settings, flags);
 }

@@ -1,6 +1,7 @@
 import { rollups, sum } from "d3-array";
 import { keyOf } from "../agents/setting.js";
 import { compareArms } from "../analyses/compare/arms/index.js";
+import { wasStopped } from "../labels/outcomes/types.js";
 import { contextOf } from "../run/context.js";
 import { readInputs } from "../run/inputs.js";
 import { UNKNOWN } from "../stats/interval.js";
@@ -37,8 +38,8 @@ export function planFindings({ agent, model, tasks, arms, trials }: Plan): Findi
   const { calls, promptTokens, cachedShare, outputTokens } = ASSUMED_RUN;
   return combine({
     answer: [
-      `The plan is ${plural(runs * arms.length, "run")} of ${agent.title}: ${plural(tasks.length, "task")} under ${plural(arms.length, "arm")}, in ${plural(trials, "trial")}. Nothing was called.`,
-      `It may cost about ${dollars(sum(rows, (row) => row.assumed_usd))}. That is assumed, not measured: ${calls} calls a run, each with ${whole(promptTokens)} prompt tokens (${percent(cachedShare)} cached) and ${outputTokens} of output, and no saving from settings or routing. Your tasks may cost several times more or less.`,
+      `Nothing was run or spent. The plan is ${plural(runs * arms.length, "run")} of ${agent.title}: ${plural(tasks.length, "task")} under ${plural(arms.length, "arm")}, in ${plural(trials, "trial")}.`,
+      `It may cost about ${dollars(sum(rows, (row) => row.assumed_usd))}. That is assumed, not measured. It allows for ${calls} calls per run, each with ${whole(promptTokens)} prompt tokens (${percent(cachedShare)} cached) and ${outputTokens} of output, and for no saving from settings or routing. Your tasks may cost several times more or less.`,
       "To run it, add --budget USD and --out DIR. The agent will then run commands on this machine.",
     ],
     backing: ["pilot_plan"],
@@ -74,31 +75,10 @@ function comparison({ settings }: Plan, outcomes: Row<"outcomes">[]): Partial<Fi
     ...row,
     trial: String(row.trial),
     group: null,
+    stopped: wasStopped(row.status),
     costSource: "billed",
   }));
   return compareArms(rows, { baseline: BASELINE, seed: settings.seed, margin: settings.compare.margin });
-}
-
-const wasStopped = ({ status }: Row<"outcomes">): boolean =>
-  status === "over its share" || status === "out of time";
-
-const FAVOURABLE = ["better", "cheaper", "solves more"];
-
-/** Leaving out an arm's stopped runs flatters it, so a verdict in its favour must also hold with them counted. */
-function cautiousComparison(plan: Plan, outcomes: Row<"outcomes">[]): Partial<Findings> {
-  const usual = comparison(plan, outcomes);
-  const counts = (row: Row<"outcomes">): boolean => row.arm !== BASELINE && wasStopped(row);
-  if (!outcomes.some(counts)) return usual;
-  const strict = comparison(
-    plan,
-    outcomes.map((row) => (counts(row) ? { ...row, passed: false } : row)),
-  );
-  const holds = ({ arm, verdict }: Row<"arm_differences">): boolean =>
-    !FAVOURABLE.includes(verdict) ||
-    strict.tables?.arm_differences?.find((row) => row.arm === arm)?.verdict === verdict;
-  if (usual.tables?.arm_differences?.every(holds) ?? true) return usual;
-  const why = `These figures count each stopped run of an arm other than ${BASELINE} as unsolved, at its cost so far. An arm looks better with them left out, as compare would leave them.`;
-  return { ...strict, answer: [...(strict.answer ?? []), why] };
 }
 
 function unknownRuns(unknown: Row<"outcomes">[]): string[] {
@@ -108,7 +88,7 @@ function unknownRuns(unknown: Row<"outcomes">[]): string[] {
     (alike) => alike.length,
     ({ arm, status }) => `"${status}" under ${arm}`,
   ).map(([cause, runs]) => `${whole(runs)} ${cause}`);
-  const costly = unknown.some(wasStopped);
+  const costly = unknown.some(({ status }) => wasStopped(status));
   return [
     `The result of ${plural(unknown.length, "run")} is unknown: ${causes.join(", ")}. What each printed is under runs/ in --out.` +
       (costly ? " The runs that were stopped are the longest, so leaving them out flatters their arm." : ""),
@@ -147,7 +127,7 @@ export async function pilotFindings(plan: Plan, ledger: Ledger, budget: Budget):
       status,
     }),
   );
-  const compared = cautiousComparison(plan, outcomes);
+  const compared = comparison(plan, outcomes);
   const baseline = started.filter(({ run, passed }) => run.arm === BASELINE && passed !== null);
   const forecasts = await forecastsOf(
     plan,

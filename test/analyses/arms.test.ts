@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { compareArms } from "../../src/analyses/compare/arms/index.js";
 import { callsRatios, settingEvidence } from "../../src/analyses/evidence/index.js";
 import { readOutcomes } from "../../src/labels/outcomes/read.js";
-import { expectRefusal, tables } from "../helpers/cli.js";
+import { expectRefusal, json, tables } from "../helpers/cli.js";
 import { fileWith } from "../helpers/files.js";
 
 const fileOf = (lines) => fileWith(["task,model,arm,trial,passed,cost,calls", ...lines].join("\n"));
@@ -78,4 +78,27 @@ it("gives no verdict on a saving that only the costliest task shows", () => {
   const plain = runs("plain", 17, (task) => (task === 0 ? 1000 : 1));
   const lucky = runs("a", 17, (task) => (task === 0 ? 900 : 0.6 + task / 25));
   expect(rowsOf([...plain, ...lucky])[0].verdict).toBe("cannot be told");
+});
+
+/** The arm solves 100 of 130 tasks at half the cost, and the other 30 of its runs end with this status. */
+function pilotFile(status, model) {
+  const lines = Array.from({ length: 130 }, (_, task) => [
+    `${task},m,baseline,true,1,passed`,
+    task < 100 ? `${task},${model},a,true,0.5,passed` : `${task},${model},a,,3,${status}`,
+  ]);
+  return fileWith(["task,model,arm,passed,cost,status", ...lines.flat()].join("\n"));
+}
+
+it.each([
+  ["arms", "m", "arm_differences", []],
+  ["models", "n", "pair", ["--cheap", "n", "--strong", "m"]],
+])("counts a pilot's stopped runs against their arm, in comparing %s", async (_, model, table, flags) => {
+  const compared = (status) => json(["compare", pilotFile(status, model), ...flags]);
+  const [stopped, erred] = await Promise.all([compared("over its share"), compared("agent error")]);
+  expect(stopped.tables[table][0].solved_difference).toBeCloseTo(-30 / 130, 6);
+  expect(stopped.tables[table][0].cost_ratio).toBeCloseTo((50 + 90) / 130, 6);
+  expect(stopped.answer.join(" ")).toMatch(/^Stay on .*count each stopped run/);
+  expect(stopped.warnings.join()).not.toMatch(/ignored the column|Left out/);
+  expect(erred.tables[table][0]).toMatchObject({ solved_difference: 0, cost_ratio: 0.5 });
+  expect(erred.answer[0]).toMatch(/^Switch to /);
 });

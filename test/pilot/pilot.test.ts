@@ -98,10 +98,7 @@ it("spends on whole pairs, pays for nothing twice, and refuses a changed task", 
   ]);
   expect(started()).toHaveLength(4);
   const compared = await json(["compare", "out/outcomes.csv", "out/logs"], options);
-  expect([compared.tables.arm_differences[0].solved_difference, compared.warnings]).toEqual([
-    -1,
-    ['out/outcomes.csv: ignored the column "status".'],
-  ]);
+  expect([compared.tables.arm_differences[0].solved_difference, compared.warnings]).toEqual([-1, []]);
   expect(statSync(join(home, "out/logs")).mode & 0o777).toBe(0o700);
   expect(read("out/run.json")).not.toContain("a-secret");
   expect(readdirSync(join(home, "tmp"))).toEqual([".keep"]);

@@ -67,12 +67,14 @@ export function attemptsOf(
     for (const attempt of own)
       if (attempt.costSource === "simulated") Object.assign(attempt, { cost: null, costSource: null });
   }
-  const unknown = attempts
-    .filter(({ passed }) => passed === null)
-    .map(({ task, model }) => `${task} on ${model}`);
+  const unjudged = attempts.filter(({ passed }) => passed === null);
+  const unknown = unjudged.filter((run) => !run.stopped).map(({ task, model }) => `${task} on ${model}`);
+  const stopped = unjudged.length - unknown.length;
   const unpriced = [...byModel.keys()].filter((model) => pricing.models.find(model) === null);
   const warnings = [
     unknown.length > 0 && `Left out ${plural(unknown.length, "run")} with no verdict (${examples(unknown)}).`,
+    stopped > 0 &&
+      `The pilot stopped ${plural(stopped, "run")} before a verdict. A stopped run is left out, unless the answer says that it counts as unsolved.`,
     unpriced.length > 0 &&
       `The price list does not know ${plural(unpriced.length, "model name")} (${examples(unpriced, 5)}), so only the outcomes can give their costs. Set models.NAME.input, .cache_read and .output to add one.`,
   ];

@@ -1,7 +1,7 @@
 import { InputError } from "../../support/errors.js";
 import { type CellReader, forEachRow } from "../csv.js";
 import { verdictIn } from "../verdicts.js";
-import type { Outcomes, RunOutcome } from "./types.js";
+import { type Outcomes, type RunOutcome, wasStopped } from "./types.js";
 
 // The cost is read from the first of these columns that a file has.
 const COST_COLUMNS = ["cost", "cost_usd", "cost_(usd)", "cost_($)", "total_cost_usd", "total_cost"];
@@ -56,6 +56,7 @@ export function readOutcomesCsv(path: string): Outcomes {
         model: filled(cell, "model"),
         arm: cell("arm") || undefined,
         passed: passedIn(cell("passed")),
+        stopped: wasStopped(cell("status")) || undefined,
         cost: costIn(cell(COST_COLUMNS.find((name) => columns.includes(name)) ?? "cost"), delimiter),
         calls: callsIn(cell("calls")),
         trial: cell("trial") || null,

@@ -6,6 +6,8 @@ export interface RunOutcome {
   arm?: string;
   /** Null means that the result is unknown. It never counts as a failure. */
   passed: boolean | null;
+  /** A pilot stopped the run at a limit of money or time, so it has no verdict. */
+  stopped?: boolean;
   /** The cost is in US dollars. */
   cost: number | null;
   calls: number | null;
@@ -25,3 +27,7 @@ export interface Outcomes {
   logs: string[];
   warnings: string[];
 }
+
+/** Reads the `status` of a pilot's run. */
+export const wasStopped = (status: string): boolean =>
+  status === "over its share" || status === "out of time";

@@ -3,14 +3,14 @@ import { canonicalId } from "../../../labels/ids.js";
 import type { RunOutcome } from "../../../labels/outcomes/types.js";
 import { InputError } from "../../../support/errors.js";
 import { examples, plural } from "../../../support/format.js";
-import { combine, type Findings } from "../../../tables/findings.js";
+import { combine, type Findings, type Row } from "../../../tables/findings.js";
 import { COST_SOURCES } from "../answer.js";
 import type { Attempt } from "../attempts.js";
 import { completeCosts, costWarnings } from "../missing-costs.js";
 import { pairedTasks, tasksOf } from "../tasks.js";
 import { armsAnswer } from "./answer.js";
 import { armDifference } from "./difference.js";
-import { armOf } from "./runs.js";
+import { armOf, countStopped } from "./runs.js";
 
 export interface ArmOptions {
   baseline: string;
@@ -56,9 +56,8 @@ function pairingsOf(rows: readonly RunOutcome[], baseline: string) {
   );
 }
 
-/** Sets each arm against the baseline, task by task. A run whose result is unknown is left out. */
-export function compareArms(rows: readonly RunOutcome[], { seed, margin, ...options }: ArmOptions): Findings {
-  const baseline = canonicalId(options.baseline);
+/** A run whose result is unknown is left out. */
+function compareJudged(rows: readonly RunOutcome[], { seed, margin, baseline }: ArmOptions): Findings {
   const pairings = pairingsOf(rows, baseline);
   const paired = pairings.filter(({ tasks }) => tasks.length > 0);
   if (paired.length === 0)
@@ -106,4 +105,19 @@ export function compareArms(rows: readonly RunOutcome[], { seed, margin, ...opti
         : [`Left out the tasks that have a verdict for only an arm or its baseline: ${examples(lone)}.`]),
     ],
   });
+}
+
+const FAVOURABLE = ["better", "cheaper", "solves more"];
+
+/** Sets each arm against the baseline, task by task. A verdict in an arm's favour must also hold with its stopped runs counted. */
+export function compareArms(rows: readonly RunOutcome[], given: ArmOptions): Findings {
+  const options = { ...given, baseline: canonicalId(given.baseline) };
+  const usual = compareJudged(rows, options);
+  const { runs, answer } = countStopped(rows, options.baseline);
+  if (answer.length === 0) return usual;
+  const strict = compareJudged(runs, options);
+  const holds = ({ arm, model, verdict }: Row<"arm_differences">): boolean =>
+    !FAVOURABLE.includes(verdict) ||
+    strict.tables.arm_differences?.find((row) => row.arm === arm && row.model === model)?.verdict === verdict;
+  return usual.tables.arm_differences?.every(holds) ? usual : combine(strict, { answer });
 }

@@ -20,3 +20,17 @@ export function plainRuns<Run extends RunOutcome>(all: Run[]): { runs: Run[]; wa
       : [all, `No arm is named ${PLAIN_ARM}, so each model's arms count as its trials`];
   return { runs: kept, warnings: [`${what}. To compare the arms, give --baseline ARM.`] };
 }
+
+/** The runs that a pilot stops are the longest, so leaving them out would flatter their arm. */
+export function countStopped<Run extends RunOutcome>(
+  all: readonly Run[],
+  baseline = PLAIN_ARM,
+): { runs: Run[]; answer: string[] } {
+  const counts = (run: Run): boolean =>
+    run.stopped === true && run.passed === null && armOf(run) !== baseline;
+  const why = `These figures count each stopped run of an arm other than ${baseline} as unsolved, at its cost so far. Leaving those runs out would flatter the arm.`;
+  return {
+    runs: all.map((run) => (counts(run) ? { ...run, passed: false } : run)),
+    answer: all.some(counts) ? [why] : [],
+  };
+}
