@@ -1,11 +1,10 @@
 import { join } from "node:path";
 import type { ReadOptions } from "../logs/read-logs.js";
 import { parseIsoTime } from "../logs/time.js";
+import { DAY_MS } from "../support/durations.js";
 import { InputError } from "../support/errors.js";
 import type { Flags } from "./flags.js";
 import { ProgressBar } from "./progress-bar.js";
-
-const DAY_MS = 86_400_000;
 
 function boundOf(flag: "since" | "until", text: string | undefined): number | undefined {
   if (text === undefined) return undefined;

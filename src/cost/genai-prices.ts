@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import type { MatchLogic, ModelInfo, ModelPrice, PriceOptions } from "@pydantic/genai-prices";
+import { DAY_MS } from "../support/durations.js";
 import { Memo } from "../support/memo.js";
 import { type Bands, type Listing, ratesIn } from "./listing.js";
 import { SNAPSHOT, withoutDate } from "./model-names.js";
@@ -11,7 +12,6 @@ type PriceList = typeof import("@pydantic/genai-prices");
 // The list is loaded on first use, because the study's two models do not need it.
 let priceList: PriceList | undefined;
 
-const DAY_MS = 86_400_000;
 const HALF_HOUR_MS = 1_800_000;
 
 /** The list matches by prefix, which would price an unknown "x-4-6-turbo" as "x-4-6". */

@@ -1,3 +1,4 @@
+import { HOUR_MS } from "../support/durations.js";
 import { InputError } from "../support/errors.js";
 import { Memo } from "../support/memo.js";
 import { sharedName } from "../support/private-paths.js";
@@ -61,7 +62,6 @@ export const asLogged = (model: Model): Model => ({ ...model, whatIf: AS_LOGGED 
 const REPORT_READ_FACTOR = 0.1;
 const DEFAULT_QUALITY = 0.5;
 const SMALLEST_SPLIT_WINDOW = 400_000;
-const HOUR_MS = 3_600_000;
 
 /** The one pair of list prices that fits the study's four totals to the cent. */
 const STUDY_MODELS = new Map([

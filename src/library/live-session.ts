@@ -1,8 +1,9 @@
 import type { CacheEntry } from "../cost/cache.js";
 import { sessionStem } from "../routing/engine/state.js";
-import { DAY_MS, type Target } from "../routing/engine/types.js";
+import type { Target } from "../routing/engine/types.js";
 import type { PolicySettings } from "../routing/policies/definition.js";
 import type { Store } from "../routing/store/types.js";
+import { DAY_MS } from "../support/durations.js";
 import { isObject } from "../support/json.js";
 import type { Incoming } from "./exchange.js";
 

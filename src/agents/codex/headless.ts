@@ -1,6 +1,7 @@
 import { closeSync, existsSync, openSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "smol-toml";
+import { DAY_MS } from "../../support/durations.js";
 import { causeOf, InputError } from "../../support/errors.js";
 import { isoDay } from "../../support/format.js";
 import { asObject, asText, type JsonObject } from "../../support/json.js";
@@ -10,7 +11,6 @@ import type { Headless } from "../headless.js";
 import { configIn } from "../setting.js";
 import { codex } from "./index.js";
 
-const DAY_MS = 86_400_000;
 const HEAD_BYTES = 16_384;
 
 const codexHome = (): string => variable("CODEX_HOME") ?? home(".codex");

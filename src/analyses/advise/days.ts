@@ -1,4 +1,5 @@
 import { entryOf } from "../../support/collections.js";
+import { DAY_MS } from "../../support/durations.js";
 
 // Every zone's offset is a whole number of quarter hours.
 const QUARTER_HOUR_MS = 900_000;
@@ -18,7 +19,7 @@ export function daysIn(timeZone: string): (time: number) => string {
     );
 }
 
-const WEEK_MS = 7 * 86_400_000;
+const WEEK_MS = 7 * DAY_MS;
 const A_MONDAY = Date.parse("1970-01-05");
 
 /** Numbers the week, from Monday, of a day such as 2026-08-14. */

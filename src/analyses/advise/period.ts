@@ -1,13 +1,13 @@
 import { groups, max, min, sort, sum } from "d3-array";
 import type { RunContext } from "../../run/context.js";
 import { at } from "../../support/collections.js";
+import { DAY_MS } from "../../support/durations.js";
 import { isoDay } from "../../support/format.js";
 import type { Row } from "../../tables/findings.js";
 import { backtest, lastWeeks, type Week } from "./backtest.js";
 import { daysIn } from "./days.js";
 import type { Savings } from "./savings.js";
 
-const DAY_MS = 86_400_000;
 const DAYS_A_MONTH = 365.25 / 12;
 // Less than a week does not show a month, since it may hold only working days.
 const FEWEST_DAYS = 7;

@@ -1,12 +1,12 @@
 import { max, nice, range, rollup, sum } from "d3-array";
 import { at } from "../../support/collections.js";
+import { DAY_MS } from "../../support/durations.js";
 import { isoDay } from "../../support/format.js";
 import type { Row } from "../../tables/findings.js";
 import { html } from "../page/escape.js";
 import { COLOURS, colourOf } from "./style.js";
 import { money, tickMoney } from "./words.js";
 
-const DAY = 86_400_000;
 const MOST_BARS = 70;
 const FEWEST_SLOTS = 7;
 const PERIODS: [days: number, name: string][] = [
@@ -19,14 +19,14 @@ const PERIODS: [days: number, name: string][] = [
 export function overTime(rows: Row<"spend_by_day">[], series: Map<string, string>): string {
   if (new Set(rows.map(({ day }) => day)).size < 2) return "";
   const first = Date.parse(at(rows, 0).day);
-  const days = (Date.parse(at(rows, rows.length - 1).day) - first) / DAY + 1;
+  const days = (Date.parse(at(rows, rows.length - 1).day) - first) / DAY_MS + 1;
   const longest = Math.ceil(days / MOST_BARS);
   const [length, period] = PERIODS.find(([length]) => length >= longest) ?? [longest, `${longest} days`];
   const [values, names] = [[...series.keys()], [...series.values(), "Others"]];
   const costs = rollup(
     rows,
     (own) => sum(own, (row) => row.cost_usd),
-    ({ day }) => Math.floor((Date.parse(day) - first) / DAY / length),
+    ({ day }) => Math.floor((Date.parse(day) - first) / DAY_MS / length),
     ({ value }) => (series.has(value) ? values.indexOf(value) : values.length),
   );
   const highest = max(costs.values(), (parts) => sum(parts.values())) ?? 0;
@@ -34,7 +34,7 @@ export function overTime(rows: Row<"spend_by_day">[], series: Map<string, string
   const [, top] = nice(0, highest, 4);
   const count = Math.ceil(days / length);
   const slot = 100 / Math.max(count, FEWEST_SLOTS);
-  const startOf = (bar: number): string => isoDay(first + bar * length * DAY);
+  const startOf = (bar: number): string => isoDay(first + bar * length * DAY_MS);
   const bars = [...costs].flatMap(([bar, parts]) => {
     let y = 100;
     return range(names.length).flatMap((index) => {

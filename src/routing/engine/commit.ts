@@ -1,18 +1,17 @@
+import { DAY_MS, HOUR_MS } from "../../support/durations.js";
 import type { Put, StoreUpdate } from "../store/types.js";
 import type { RouterSettings } from "./settings.js";
 import type { Reservation } from "./share-cap.js";
 import { afterTurn, type SessionKeys, type TierState } from "./state.js";
 import { escalationsOf, tierStateOf } from "./stored.js";
-import {
-  type AuditEvent,
-  DAY_MS,
-  type Evidence,
-  HOUR_MS,
-  type RouteOutcome,
-  type RouteRequest,
-  type Target,
-  type TierReason,
-  type TierVerdict,
+import type {
+  AuditEvent,
+  Evidence,
+  RouteOutcome,
+  RouteRequest,
+  Target,
+  TierReason,
+  TierVerdict,
 } from "./types.js";
 import { isCold } from "./verdict.js";
 

@@ -1,5 +1,5 @@
+import { DAY_MS } from "../../support/durations.js";
 import type { Add, Counts, Store } from "../store/types.js";
-import { DAY_MS } from "./types.js";
 
 /** A counter over the last 24 to 48 hours: today's and yesterday's buckets, by UTC day. */
 export class DayBuckets {

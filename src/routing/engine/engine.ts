@@ -2,6 +2,7 @@ import { difficulty } from "../../signals/difficulty.js";
 import type { Awaitable } from "../../support/awaitable.js";
 import { after } from "../../support/awaitable.js";
 import { compareText } from "../../support/collections.js";
+import { MINUTE_MS } from "../../support/durations.js";
 import type { Store, StoreUpdate } from "../store/types.js";
 import { Bandit } from "./bandit.js";
 import { Channels } from "./channels.js";
@@ -18,7 +19,6 @@ import type { Evidence, TierVerdict } from "./types.js";
 import {
   type AuditEvent,
   isServed,
-  MINUTE_MS,
   type RouteOutcome,
   type RouteRequest,
   type Target,

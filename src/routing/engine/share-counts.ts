@@ -1,7 +1,7 @@
+import { DAY_MS } from "../../support/durations.js";
 import type { Add, Counts, Store } from "../store/types.js";
 import { DayBuckets } from "./day-buckets.js";
 import type { RouterSettings } from "./settings.js";
-import { DAY_MS } from "./types.js";
 
 const USUAL_WARMUP = 20;
 const BALANCE_DAYS = 30;

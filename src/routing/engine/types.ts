@@ -1,9 +1,5 @@
 import type { Ask, IdSource, PromptSignals, ReplyFault } from "../../trace/signals.js";
 
-export const MINUTE_MS = 60_000;
-export const HOUR_MS = 60 * MINUTE_MS;
-export const DAY_MS = 24 * HOUR_MS;
-
 export type Tier = "base" | "strong";
 
 export type Stall = "failing" | "long_replies" | "same_failure" | "no_headway";

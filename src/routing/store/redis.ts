@@ -1,5 +1,6 @@
 import type { Redis } from "ioredis";
 import { at } from "../../support/collections.js";
+import { DAY_MS } from "../../support/durations.js";
 import { causeOf } from "../../support/errors.js";
 import { commitBatch, type RedisWrite, type Transaction } from "./redis-batch.js";
 import { addToCounter, readCounter } from "./redis-counters.js";
@@ -17,7 +18,7 @@ export interface RedisOptions {
   temporary: boolean;
 }
 
-const TEMPORARY_TTL_MS = 86_400_000;
+const TEMPORARY_TTL_MS = DAY_MS;
 // A larger batch would hold up the reads behind it, and meet more conflicts with other processes.
 const MAX_BATCH = 256;
 
