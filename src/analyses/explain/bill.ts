@@ -49,7 +49,7 @@ function segmentRows(carried: CarriedSegment[], bill: number): Row<"costliest_se
 
 function segmentSentence({ content, tool, turn, tokens, ...row }: Row<"costliest_segments">): string {
   const what = `${whole(tokens)} tokens of ${CONTENT_WORDS[content]}${tool === null ? "" : ` (${tool})`}`;
-  return `The costliest piece was about ${what} from turn ${turn}. Sending it with ${plural(row.turns_carried, "turn")} cost ${dollars(row.cost_usd)}.`;
+  return `The costliest piece was about ${what} from turn ${turn}. It was sent on ${plural(row.turns_carried, "turn")}, which cost ${dollars(row.cost_usd)}.`;
 }
 
 function missSentence(misses: Row<"cache_miss">[]): string {

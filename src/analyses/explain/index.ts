@@ -94,7 +94,7 @@ export async function runExplain(
     const strongTurns = count(served, ({ strong }) => strong);
     const first = served.find(({ strong }) => strong);
     const from = first
-      ? ` The first is turn ${first.turn.request.turn} (${first.forced ? "too large for the cheap model" : first.reason}).`
+      ? ` The first is turn ${first.turn.request.turn} (reason: ${first.forced ? "too large for the cheap model" : first.reason}).`
       : "";
     outcomes.push(
       `Under ${policy.name}, it would cost a simulated ${dollars(sum(served, costOf))}, with ${strongTurns} of ${plural(served.length, "turn")} on the strong model.${from}`,

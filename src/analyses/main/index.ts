@@ -62,7 +62,7 @@ async function qualityFindings(
   if (qualityOf(trace).of(at(contenders, 0).sample.whole) === null) {
     const why = isReviewSample(trace)
       ? "A review labels only sessions that escalated, so it gives the precision of the policy reviewed and nothing of what it misses."
-      : "Whether a policy beats chance was not measured: that needs --labels, with sessions of both kinds.";
+      : "Whether a policy beats chance was not measured. That needs --labels, with both hard and easy sessions.";
     return { notes: { intervals: [why] } };
   }
   const rivals = await rivalsOn(context, resample, [runOf(cheap), runOf(strong)]);
@@ -100,7 +100,7 @@ export async function runComparison(
   const notes = {
     intervals: [intervalNote(trace)],
     differences: [
-      `Each policy less ${baseline?.name ?? settings.baseline}, on the same sessions. Choose another with --baseline.`,
+      `A difference is the policy's figure minus that of ${baseline?.name ?? settings.baseline}, on the same sessions. Choose another baseline with --baseline.`,
     ],
   };
   const quality = await qualityFindings(context, resample, contenders, main);

@@ -80,7 +80,7 @@ export async function runMain(
       notes: {
         policies: [whatIfNote(context), ...shortSpanNote(context)],
         costliest: [
-          "To see one turn by turn, run orca-replay explain SESSION with the same inputs and flags.",
+          "To see one of these sessions turn by turn, run orca-replay explain SESSION with the same inputs and flags.",
         ],
       },
       warnings: [
@@ -95,7 +95,7 @@ export async function runMain(
           tables: { calibration },
           notes: {
             policies: [
-              `Savings are against as-logged-simulated. On this input the simulator's error is ${describeError(calibration)}.`,
+              `Savings are against the simulated bill (as-logged-simulated). On this input the simulator's error is ${describeError(calibration)}.`,
             ],
           },
         },
