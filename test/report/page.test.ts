@@ -69,7 +69,7 @@ describe("a report on logs with hostile names", () => {
     expect(page.text).toContain(SCRIPT);
   });
 
-  test.skipIf(!hasBrowser)("follows a dark theme, figures included", async () => {
+  test.skipIf(!hasBrowser)("follows a dark theme, and only dims a figure", async () => {
     const use = (page) =>
       page.evaluate(() => ({
         background: getComputedStyle(document.body).backgroundColor,
@@ -77,7 +77,7 @@ describe("a report on logs with hostile names", () => {
       }));
     expect(await drive(join(out, "report.html"), 1366, use, { colorScheme: "dark" })).toMatchObject({
       background: "rgb(26, 26, 26)",
-      figure: expect.stringContaining("invert(0.9)"),
+      figure: "brightness(0.9)",
     });
   });
 

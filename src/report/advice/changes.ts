@@ -88,6 +88,6 @@ export function changesSection(tables: Tables): string {
 ${control(family, offered, opening)}${others.join("")}</fieldset>`;
   });
   return `<section id="changes" class="card"><h2>Try the changes</h2>
-<p class="note">Beside each is its saving alone, against ${html(billOf(period))}. Savings do not add up. Each pair and the advised sets were replayed, and any other set is estimated.</p>
+<p class="note">Beside each change is what it saves alone, against ${html(billOf(period))}. Savings do not add up. Each pair and the advised sets were replayed, and any other set is estimated.</p>
 <div class="columns"><form id="choices" autocomplete="off">${families.join("\n")}</form>${JOINT}</div></section>`;
 }

@@ -10,9 +10,9 @@ export const colourOf = (series: number): string => `s${Math.min(series, COLOURS
 
 // The first seven series are Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 const THEME = `
-:root { color-scheme: light dark; --page: #f5f6f8; --card: #fff; --soft: #f1f4f8; --line: #dde1e7; --text: #1a202b; --quiet: #586273; --accent: #0067a3; --bad: #ac4600; --blue: #0072b2; }
+:root { color-scheme: light dark; --page: #f5f6f8; --card: #fff; --soft: #f1f4f8; --line: #dde1e7; --text: #1a202b; --quiet: #586273; --accent: #0067a3; --bad: #ac4600; --blue: #0072b2; --off: #586273; }
 @media (prefers-color-scheme: dark) {
-  :root { --page: #0f1319; --card: #181d26; --soft: #212834; --line: #323b49; --text: #e8ebf0; --quiet: #a0aaba; --accent: #6cbdf0; --bad: #ffa466; --blue: #2680c2; }
+  :root { --page: #0f1319; --card: #181d26; --soft: #212834; --line: #323b49; --text: #e8ebf0; --quiet: #a0aaba; --accent: #6cbdf0; --bad: #ffa466; --blue: #2680c2; --off: #646f81; }
 }
 .s0 { --series: var(--blue); } .s1 { --series: #e69f00; } .s2 { --series: #009e73; } .s3 { --series: #8ccdf2; }
 .s4 { --series: #d55e00; } .s5 { --series: #cc79a7; } .s6 { --series: #e3d534; } .s7 { --series: #6f55b8; } .s8 { --series: #8b929e; }`;
@@ -74,7 +74,7 @@ fieldset { border: 0; padding: 0; margin: 0 0 16px; } legend { font-weight: 600;
 label.option:hover, .option:has(:checked) { background: var(--soft); } .option input { flex: none; }
 .unoffered { color: var(--quiet); } .name { flex: 1; } .name .note { display: block; font-size: 12px; }
 .alone { flex: none; text-align: right; } .alone small { display: inline-block; min-width: 40px; color: var(--quiet); }
-[role=switch] { appearance: none; width: 32px; height: 18px; border-radius: 9px; background: radial-gradient(circle, var(--card) 6px, transparent 7px) left / 18px no-repeat var(--quiet); }
+[role=switch] { appearance: none; width: 32px; height: 18px; border-radius: 9px; background: radial-gradient(circle, var(--card) 6px, transparent 7px) left / 18px no-repeat var(--off); }
 [role=switch]:checked { background-color: var(--accent); background-position: right; }
 @media (forced-colors: active) { [role=switch] { appearance: auto; } .chooser input { position: static; width: auto; opacity: 1; } }
 ${range(3, MOST_STOPS + 1)
@@ -85,8 +85,8 @@ ${range(3, MOST_STOPS + 1)
 .stop { flex: 1; padding: 3px 0; border-radius: 6px; cursor: pointer; } .stop > * { display: block; } .stop.chosen { background: var(--soft); }
 .joint { position: sticky; top: 16px; background: var(--soft); border-radius: 10px; padding: 18px 20px; font-size: 14px; } .joint > h3, #settings { margin-top: 16px; }
 #joint { position: sticky; top: 0; padding-block: 4px; background: var(--soft); }
-.line { display: flex; gap: 8px; align-items: center; justify-content: space-between; background: var(--card); border-radius: 8px; padding: 8px 10px; margin-top: 6px; }
-.line button { flex: none; } code { display: block; white-space: pre-wrap; word-break: break-all; font: 13px/1.4 ui-monospace, Menlo, Consolas, monospace; user-select: all; }`;
+.line { display: flex; flex-wrap: wrap; gap: 8px; align-items: center; justify-content: space-between; background: var(--card); border-radius: 8px; padding: 8px 10px; margin-top: 6px; }
+.line button { flex: none; } code { display: block; white-space: pre-wrap; font: 13px/1.4 ui-monospace, Menlo, Consolas, monospace; user-select: all; }`;
 
 const SESSIONS = `
 .browse { display: grid; grid-template-columns: 320px 1fr; gap: 16px 28px; } #session-list { max-height: 520px; overflow-y: auto; margin-top: 8px; }

@@ -2,23 +2,25 @@ import { htmlDocument } from "./document.js";
 import { html } from "./escape.js";
 import type { Page, Section } from "./outline.js";
 
-// The figures are drawn for paper. In the dark, a filter inverts their lightness and keeps their hues.
+// A figure keeps its paper in the dark, only dimmed. Inverting it would turn a heat map's dark for high into light.
 const STYLE = `
-:root { color-scheme: light dark; --page: #fff; --text: #222; --quiet: #444; --line: #e0e0e0; }
+:root { color-scheme: light dark; --page: #fff; --text: #222; --quiet: #444; --line: #e0e0e0; --shade: #0004; }
 @media screen and (prefers-color-scheme: dark) {
-  :root { --page: #1a1a1a; --text: #e6e6e6; --quiet: #b4b4b4; --line: #3a3a3a; }
-  figure svg { filter: invert(.9) hue-rotate(180deg); }
+  :root { --page: #1a1a1a; --text: #e6e6e6; --quiet: #b4b4b4; --line: #3a3a3a; --shade: #fff5; }
+  figure svg { filter: brightness(.9); border-radius: 6px; }
 }
 body { font: 16px/1.5 Helvetica, Arial, sans-serif; color: var(--text); background: var(--page); max-width: 1320px; margin: 0 auto; padding: 8px 16px 48px; }
 h2 { margin-top: 2em; padding-top: .6em; border-top: 1px solid var(--line); }
 p { max-width: 78ch; margin: .5em 0; overflow-wrap: anywhere; }
+section:first-of-type p:first-child { font-size: 18px; font-weight: 600; }
 .evidence { display: flex; flex-wrap: wrap; gap: 8px 28px; align-items: flex-start; margin: 16px 0; }
 figure { flex: 0 1 470px; min-width: 0; margin: 0; }
 figure svg { width: 100%; height: auto; }
 figcaption, h3 { font-size: 14px; font-weight: 600; margin: 0 0 4px; }
 .tables { flex: 1 1 min-content; min-width: 0; }
 .words { flex: 1 1 340px; max-width: 70ch; min-width: 0; }
-.scroll { overflow-x: auto; margin-bottom: 20px; }
+/* A shade at the right edge shows that a table goes on, and the page's colour covers it at the table's end. */
+.scroll { overflow-x: auto; margin-bottom: 20px; background: linear-gradient(var(--page) 0 0) right / 16px 100% no-repeat local, linear-gradient(to left, var(--shade), transparent) right / 14px 100% no-repeat; }
 table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; }
 th, td { padding: 3px 7px; text-align: left; border-bottom: 1px solid var(--line); }
 th { vertical-align: bottom; border-color: #888; line-height: 1.25; }
