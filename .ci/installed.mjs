@@ -5,10 +5,10 @@ import { spawnSync } from "node:child_process";
 export const BIN = "node_modules/.bin/orca-replay";
 export const LOGS = "node_modules/orca-replay/corpora/logs";
 
-export const run = (args) => spawnSync(BIN, args, { encoding: "utf8" });
+export const run = (args, env) => spawnSync(BIN, args, { encoding: "utf8", env });
 
-export function tables(args) {
-  const { status, stdout, stderr } = run([...args, "--json"]);
+export function tables(args, env) {
+  const { status, stdout, stderr } = run([...args, "--json"], env);
   assert.equal(status, 0, stderr);
   return JSON.parse(stdout).tables;
 }
