@@ -60,10 +60,9 @@ export class ShareCounts {
     return this.periods.some(({ cap }, period) => {
       const total = (field: string): number =>
         (counts[period] ?? []).reduce((all, part) => all + (part[field] ?? 0), 0);
-      return (
-        total("requests") >= warmupOf(this.settings) &&
-        (cap === 0 || total(`strong_${basis}`) / total(basis) > cap)
-      );
+      // Another process can add between two fields of a counter, which must not make the share pass 100%.
+      const share = Math.min(1, total(`strong_${basis}`) / total(basis));
+      return total("requests") >= warmupOf(this.settings) && (cap === 0 || share > cap);
     });
   }
 }
