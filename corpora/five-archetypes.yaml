@@ -98,3 +98,22 @@ turns:
         arguments: { command: go test ./internal/<pkg>/... }
         result: <failure>
   retry: { user: <retry>, reply: <another_try>, calls: [*edit, *test] }
+
+  # The study has none of these. They are an agent's turns, for recipes that are fitted to logs.
+  agent_prompt:
+    user: <simple>
+    reply: I will look at the code first.
+    calls:
+      - &read
+        tool: run_command
+        arguments: { command: "cat internal/<pkg>/<stem>_<1-999>.go" }
+        result: package <pkg>
+  agent_read: { reply: Reading on., calls: [*read] }
+  agent_edit: { reply: Making the change., calls: [*edit] }
+  agent_error:
+    reply: Trying a command.
+    calls:
+      - tool: run_command
+        arguments: { command: "./scripts/<stem>.sh <1-999>" }
+        result: "Exit code 1\nThe <stem> of <pkg> has no <setting>."
+  agent_test_failure: { reply: Running the tests., calls: [*test] }

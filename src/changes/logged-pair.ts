@@ -1,11 +1,10 @@
+import { MODEL_POOLS } from "../config/ladder.js";
 import type { Model } from "../cost/models.js";
 import { type RunContext, varied } from "../run/context.js";
 import { censusOf } from "../trace/census.js";
 import type { Client } from "./change.js";
 import { clientsIn } from "./clients.js";
 import { SmallerModels } from "./smaller-models.js";
-
-const POOLS = ["ladder", "allowed_models", "strong_pool", "escalation_pool"];
 
 /** Gives the pair to route between: the user's own, or else the model with most of the bill and its provider's small one. */
 export function routedPair(
@@ -21,7 +20,7 @@ export function routedPair(
 /** Fills in the models that the user did not name from the logs. The defaults stay where the logs suggest no pair. */
 export function withLoggedPair(context: RunContext): RunContext {
   const { own, pricing, settings, source, trace } = context;
-  const named = POOLS.some((key) => key in own) || ("cheap" in own && "strong" in own);
+  const named = MODEL_POOLS.some((key) => key in own) || ("cheap" in own && "strong" in own);
   if (named || source !== "logs" || settings.cost_model === "report") return context;
   const { groups, billed } = censusOf(trace);
   const clientOf = clientsIn(trace.sessions);

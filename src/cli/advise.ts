@@ -29,11 +29,8 @@ function splitOf({ split, change }: AdviseFlags): string | number | undefined {
 export async function advise(inputs: string[], flags: AdviseFlags): Promise<void> {
   const options = { target: fractionOf("--target", flags.target), split: splitOf(flags), made: flags.change };
   const zone = flags.timezone === undefined ? [] : [`timezone=${JSON.stringify(flags.timezone)}`];
-  // Here even the corpus is priced as a real bill would be.
-  const { context, policies, warnings, files } = await load(inputs, {
-    ...flags,
-    set: [...(inputs.length === 0 ? ["cost_model=providers"] : []), ...(flags.set ?? []), ...zone],
-  });
+  const set = [...(flags.set ?? []), ...zone];
+  const { context, policies, warnings, files } = await load(inputs, { ...flags, set });
   const found = await runAdvise(context, { ...options, policies, combinations: flags.out !== undefined });
   const assumptions = [
     `${context.source === "corpus" ? "The synthetic corpus" : "Your logs"}, seed ${context.settings.seed}, with days in ${context.settings.timezone}.`,

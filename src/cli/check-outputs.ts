@@ -7,6 +7,7 @@ interface OutputFlags {
   out?: string;
   output?: string;
   fit?: string;
+  recipeOut?: string;
   review?: string;
   turns?: string;
   check?: boolean;
@@ -43,7 +44,8 @@ export function checkFolder(folder: string): void {
 }
 
 /** Refuses a place that cannot be written to, before any work is done for it. */
-export function checkOutputs({ out, output, fit, review, turns, check }: OutputFlags): void {
-  for (const path of [output, fit, review, turns]) if (path !== undefined && path !== "-") checkFile(path);
+export function checkOutputs({ out, output, fit, recipeOut, review, turns, check }: OutputFlags): void {
+  for (const path of [output, fit, recipeOut, review, turns])
+    if (path !== undefined && path !== "-") checkFile(path);
   if (out !== undefined && !check) checkFolder(out);
 }

@@ -6,6 +6,7 @@ export interface Flags {
   config?: string;
   set?: string[];
   seed?: string;
+  recipe?: string;
   labels?: string[];
   outcomes?: string;
   cheap?: string;
@@ -41,8 +42,12 @@ export function repeatable(flags: string, description: string): Option {
 export const SHARED_OPTIONS = {
   config: new Option("--config <file>", "settings, as YAML or JSON"),
   set: repeatable("--set <key=value>", "one setting"),
-  seed: new Option("--seed <n>", "seed of the corpus, the random policy and the intervals"),
-  labels: repeatable("--labels <file>", "CSV of session, needs_strong, and optionally from_turn and group"),
+  seed: new Option("--seed <n>", "the seed of every random draw"),
+  recipe: new Option("--recipe <file>", "generate the corpus from your own archetypes, or from claude-code"),
+  labels: repeatable(
+    "--labels <file>",
+    "CSV of session, needs_strong, and optionally from_turn, to_turn and group",
+  ),
   outcomes: new Option(
     "--outcomes <file>",
     "paired outcomes, as labels: a run of --cheap failed where --strong passed",

@@ -1,4 +1,5 @@
 import { withLoggedPair } from "../changes/logged-pair.js";
+import type { Layer } from "../config/layers.js";
 import { type Inputs, readInputs, readPairedInputs, withLabels } from "../run/inputs.js";
 import { loadRun, type Run } from "../run/load.js";
 import { InputError } from "../support/errors.js";
@@ -8,15 +9,17 @@ import { withReadOptions, workersOf } from "./read-options.js";
 import { tuneV8For } from "./v8-flags.js";
 
 /** Turns the flags into a run of the inputs or, if there are none, of the corpus. */
-export function load(
+export async function load(
   inputs: string[],
   flags: Flags,
   corpusStore: "mock" | "memory" = "memory",
+  own: Layer = ownSettings(flags),
 ): Promise<Run> {
   tuneV8For("replay");
-  const own = ownSettings(flags);
   const { labels, outcomes, store } = flags;
   const workers = workersOf(flags) ?? "auto";
+  if (flags.recipe !== undefined && (outcomes !== undefined || inputs.length > 0))
+    throw new InputError("--recipe makes a corpus in place of logs; give one or the other");
   if (outcomes !== undefined) {
     if (labels !== undefined) throw new InputError("give --labels or --outcomes, not both");
     return loadRun({ source: "logs", own, workers, store: store ?? "memory" }, (config) =>
@@ -34,11 +37,14 @@ export function load(
   }
   if (flags.format !== undefined) throw new InputError("--format needs an input");
   if (flags.since ?? flags.until) throw new InputError("--since and --until need an input");
-  return loadRun({ source: "corpus", own, workers, store: store ?? corpusStore }, (config) =>
-    withLabels(labels, async (): Promise<Inputs> => {
-      const { corpusTrace } = await import("../study/corpus/trace.js");
-      return { trace: corpusTrace(config), warnings: [], files: [], sources: new Map() };
-    }),
+  const { withRecipeSettings } = await import("../run/corpus.js");
+  return loadRun(
+    { source: "corpus", own: withRecipeSettings(own), workers, store: store ?? corpusStore },
+    (config) =>
+      withLabels(labels, async (): Promise<Inputs> => {
+        const { corpusTrace } = await import("../study/corpus/trace.js");
+        return { trace: corpusTrace(config), warnings: [], files: [], sources: new Map() };
+      }),
   );
 }
 

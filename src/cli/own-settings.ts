@@ -1,5 +1,4 @@
-import { assignmentLayer, fileLayer, type Layer, merge, settingLayer } from "../config/layers.js";
-import { resolveConfig } from "../config/resolve.js";
+import { assignmentLayer, fileLayer, type Layer, merge } from "../config/layers.js";
 import { InputError } from "../support/errors.js";
 import type { JudgingFlags } from "./flags.js";
 
@@ -8,6 +7,7 @@ export function ownSettings({
   config,
   set = [],
   seed,
+  recipe,
   cheap,
   strong,
   policy,
@@ -17,15 +17,10 @@ export function ownSettings({
     throw new InputError(`--seed ${seed}: expected a whole number`);
   return merge(config === undefined ? {} : fileLayer(config), ...set.map(assignmentLayer), {
     seed: seed === undefined ? undefined : Number(seed),
+    corpus: recipe === undefined ? undefined : { recipe },
     cheap,
     strong,
     policy,
     baseline,
   });
-}
-
-/** Refuses a bad value of a setting to be searched, before the logs are read. */
-export function checkValues(flags: JudgingFlags, key: string, values: number[]): void {
-  const own = ownSettings(flags);
-  for (const value of values) resolveConfig("logs", merge(own, settingLayer(key, value)));
 }

@@ -1,14 +1,15 @@
 import { join } from "node:path";
+import { checkAxes, isCorpusDial } from "../analyses/grid/axes.js";
 import { whatIfCaveats } from "../analyses/input/what-if.js";
-import { parseValues } from "../analyses/sweep/index.js";
 import { runTune } from "../analyses/tune/index.js";
 import type { SearchGrid } from "../analyses/tune/search.js";
 import { InputError } from "../support/errors.js";
 import { combine } from "../tables/findings.js";
+import { axesOf } from "./axes.js";
 import type { Flags } from "./flags.js";
 import { fractionOf } from "./flags.js";
 import { loadRouted } from "./load.js";
-import { checkValues } from "./own-settings.js";
+import { ownSettings } from "./own-settings.js";
 import { searchedPolicies } from "./policies.js";
 import { publish } from "./publish.js";
 import { configText, refuseForeignConfig, writeConfig } from "./write-config.js";
@@ -23,11 +24,12 @@ interface TuneFlags extends Flags {
 }
 
 function gridOf(flags: TuneFlags): SearchGrid | null {
-  const { param = [], values = [] } = flags;
-  if (param.length !== values.length) throw new InputError("give one --values for each --param");
-  const axes = param.map((key, index) => [key, parseValues("--values", values[index] ?? "")] as const);
-  for (const [key, points] of axes) checkValues(flags, key, points);
-  return axes.length === 0 ? null : Object.fromEntries(axes);
+  const axes = axesOf(flags.param ?? [], flags.values ?? []);
+  const dial = Object.keys(axes).find(isCorpusDial);
+  if (dial !== undefined)
+    throw new InputError(`--param ${dial}: tune chooses a policy's settings; sweep varies the corpus`);
+  for (const [key, values] of Object.entries(axes)) checkAxes({ [key]: values }, "logs", ownSettings(flags));
+  return Object.keys(axes).length === 0 ? null : axes;
 }
 
 export async function tune(inputs: string[], flags: TuneFlags): Promise<void> {

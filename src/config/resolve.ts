@@ -8,7 +8,7 @@ export type Source = "corpus" | "logs";
 
 const EXPERIMENT = { escalation_mode: "auto", canary_percent: 100, share_cap: null };
 const DEFAULTS: Record<Source | "gateway", Layer> = {
-  corpus: { ...EXPERIMENT, cost_model: "report", keys: 3 },
+  corpus: { ...EXPERIMENT, cost_model: "report", report_cache_minutes: 5, keys: 3 },
   logs: EXPERIMENT,
   gateway: {},
 };

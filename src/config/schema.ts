@@ -6,6 +6,12 @@ import { amount, fraction, group, positive, wholeFrom } from "../support/schema.
 
 export const CONFIG_VERSION = 1;
 
+// These limits hold for the corpus's dials and for a recipe.
+export const MOST_SESSIONS = 100_000;
+export const MOST_TURNS_A_PHASE = 100_000;
+export const MOST_PADDING = 10_000_000;
+export const MOST_IDLE_MINUTES = 525_600;
+
 function isTimeZone(timeZone: string): boolean {
   try {
     return timeZone === "UTC" || Boolean(new Intl.DateTimeFormat("en-US", { timeZone }));
@@ -68,7 +74,18 @@ export const configSchema = z.strictObject({
   timezone: z.string().refine(isTimeZone, "expected a zone such as UTC or Europe/Paris").default("UTC"),
   project_names: z.boolean().default(true),
   person_names: z.boolean().default(false),
-  corpus: group({ pastes: z.boolean().default(true) }),
+  corpus: group({
+    pastes: z.boolean().default(true),
+    recipe: z.string().min(1).nullable().default(null),
+    sessions: wholeFrom(1).max(MOST_SESSIONS).nullable().default(null),
+    overlap: fraction.default(0),
+    opening_tokens: wholeFrom(0).max(MOST_PADDING).default(0),
+    tool_result_tokens: wholeFrom(0).max(MOST_PADDING).default(0),
+    idle_share: fraction.nullable().default(null),
+    idle_minutes: positive.max(MOST_IDLE_MINUTES).nullable().default(null),
+    easy_turns_before: wholeFrom(0).max(MOST_TURNS_A_PHASE).default(0),
+    easy_turns_after: wholeFrom(0).max(MOST_TURNS_A_PHASE).nullable().default(null),
+  }),
 });
 
 export type Config = z.output<typeof configSchema>;

@@ -20,8 +20,8 @@ export interface CacheProfile {
   ownMinPrefix: boolean;
 }
 
-export const REPORT_CACHE: CacheProfile = {
-  lifetimeMs: Infinity,
+export const reportCache = (lifetimeMinutes: number | null): CacheProfile => ({
+  lifetimeMs: (lifetimeMinutes ?? Infinity) * 60_000,
   longLifetimeMs: null,
   minPrefix: 0,
   step: 1,
@@ -31,7 +31,7 @@ export const REPORT_CACHE: CacheProfile = {
   ownHitRate: true,
   ownLifetime: true,
   ownMinPrefix: true,
-};
+});
 
 /** What a turn left in a cache, in the log's own tokens. */
 export interface CacheEntry {

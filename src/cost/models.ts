@@ -3,7 +3,7 @@ import { InputError } from "../support/errors.js";
 import { Memo } from "../support/memo.js";
 import { sharedName } from "../support/private-paths.js";
 import { type Accepts, acceptsOf } from "./accepts.js";
-import { type CacheProfile, REPORT_CACHE } from "./cache.js";
+import { type CacheProfile, reportCache } from "./cache.js";
 import { entryListing, RESELLER } from "./catalogue.js";
 import { modelFacts } from "./facts.js";
 import type { Listing, LookUp } from "./listing.js";
@@ -148,7 +148,9 @@ export class Models {
       unlistedHost: listing.unlistedHost,
       ownPrice: own.input !== undefined,
       quality: own.quality ?? DEFAULT_QUALITY,
-      cache: report ? REPORT_CACHE : this.cacheOf(provider, own, facts.minPrefix),
+      cache: report
+        ? reportCache(this.settings.report_cache_minutes)
+        : this.cacheOf(provider, own, facts.minPrefix),
       whatIf: {
         outputTokens: own.output_tokens ?? (report ? this.settings.output_tokens : null),
         outputMultiplier: own.output_multiplier ?? 1,

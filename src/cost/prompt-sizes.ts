@@ -51,7 +51,7 @@ export class PromptSizes {
     // Factors fitted to a pilot already include the difference between tokenizers.
     if (!whatIf.recounts || scalings?.from(turn.model)) return whatIf.tokenRatio;
     const counter = turn.usage === null ? turn.countedBy : turn.model;
-    return counter ? tokenizer / this.tokenizers.get(counter) : tokenizer;
+    return tokenizer / (counter ? this.tokenizers.get(counter) : this.settings.counted_token_ratio);
   }
 
   fits(turn: Turn, model: Model): boolean {

@@ -73,6 +73,8 @@ const profile = (defaults: { lifetime: number; step: number; cachesReply?: boole
 // docs/costs.md says where each default comes from.
 export const costSchema = z.strictObject({
   cost_model: z.enum(["report", "providers"]).default("providers"),
+  report_cache_minutes: amount.nullable().default(null),
+  counted_token_ratio: positive.default(1),
   price_date: z.iso.date("expected a date such as 2026-08-14").default("2026-08-14"),
   price_list: z.string().min(1).nullable().default(null),
   output_tokens: amount.default(500),

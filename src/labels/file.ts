@@ -11,17 +11,23 @@ const REVIEW_COLUMNS = ["turn", "turns", "log_file"];
 
 const loosely = (id: string): string => id.toLowerCase().replace(/\s+/g, "");
 
+function turnIn(cell: CellReader, column: string): number | undefined {
+  const text = cell(column);
+  if (/^(?:0*[1-9]\d*(?:[.,]0{1,2})?)?$/.test(text)) return Number.parseInt(text, 10) || undefined;
+  throw new InputError(`${column} is "${text}"; write a turn number, from 1, or leave it empty`);
+}
+
 function labelOf(cell: CellReader): Label {
   const verdict = cell("needs_strong");
   const needsStrong = yesOrNo(verdict);
   if (needsStrong === null) throw new InputError(`needs_strong is "${verdict}"; write true or false`);
-  const fromTurn = cell("from_turn");
-  if (!/^(?:0*[1-9]\d*(?:[.,]0{1,2})?)?$/.test(fromTurn)) {
-    throw new InputError(`from_turn is "${fromTurn}"; write a turn number, from 1, or leave it empty`);
-  }
+  const [fromTurn, toTurn] = [turnIn(cell, "from_turn"), turnIn(cell, "to_turn")];
+  if (toTurn !== undefined && toTurn < (fromTurn ?? Infinity))
+    throw new InputError(`to_turn is ${toTurn}; it needs a from_turn that is no later`);
   return {
     needsStrong,
-    fromTurn: Number.parseInt(fromTurn, 10) || null,
+    fromTurn: fromTurn ?? null,
+    toTurn,
     group: canonicalId(cell("group")) || null,
     archetype: canonicalId(cell("archetype")) || null,
     reviewedTurn: (cell("reason") !== "" && Number.parseInt(cell("turn"), 10)) || null,

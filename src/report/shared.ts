@@ -29,11 +29,12 @@ function hide(text: string, paths: readonly string[]): string {
 }
 
 /** Prepares the findings and the settings for files that may be given to other people. */
-export function forSharing<Config extends { policy: string[]; price_list: string | null }>(
-  findings: Findings,
-  config: Config,
-): [Findings, Config] {
-  const settingsPaths = [...config.policy, config.price_list ?? ""].filter((path) => /[\\/]/.test(path));
+export function forSharing<
+  Config extends { policy: string[]; price_list: string | null; corpus: { recipe: string | null } },
+>(findings: Findings, config: Config): [Findings, Config] {
+  const settingsPaths = [...config.policy, config.price_list ?? "", config.corpus.recipe ?? ""].filter(
+    (path) => /[\\/]/.test(path),
+  );
   const files = findings.files.toSorted((a, b) => b.length - a.length);
   const seen = new Map<string, string>();
   const shared = (text: string): string => {

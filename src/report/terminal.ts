@@ -5,7 +5,7 @@ import { printable } from "../support/printable.js";
 import type { TextTable } from "../tables/display.js";
 import { gridsOf } from "../tables/display.js";
 import type { Findings, TableName } from "../tables/findings.js";
-import { splitSnippet, TABLES, withSnippet } from "../tables/findings.js";
+import { filledTable, splitSnippet, withSnippet } from "../tables/findings.js";
 
 const PROSE_WIDTH = 110;
 const COMMENT_INDENT = "    # ".length;
@@ -52,8 +52,8 @@ const page = (blocks: string[]): string => `${blocks.filter((block) => block !==
 /** The answer, and the tables that back it. */
 export function renderAnswer({ answer, backing, tables, assumptions }: Findings): string {
   const grids = backing.flatMap((name) => {
-    const table = TABLES[name];
-    return gridsOf(table, tables[name] ?? [], table.brief && [table.brief]);
+    const [table, rows] = filledTable(tables, name);
+    return gridsOf(table, rows, table.brief && [table.brief]);
   });
   const more = assumptions.length > 0 ? "Add --details for the settings in force and every table." : "";
   return page([prose(answer), ...grids.map(renderTable), more]);
@@ -62,7 +62,7 @@ export function renderAnswer({ answer, backing, tables, assumptions }: Findings)
 export function renderDetails({ answer, assumptions, tables, notes }: Findings): string {
   const names = [...new Set([...Object.keys(tables), ...Object.keys(notes)])] as TableName[];
   const blocks = names.flatMap((name) => [
-    ...gridsOf(TABLES[name], tables[name] ?? []).map(renderTable),
+    ...gridsOf(...filledTable(tables, name)).map(renderTable),
     prose(notes[name] ?? []),
   ]);
   return page([prose(answer), prose(assumptions), ...blocks]);

@@ -20,6 +20,14 @@ export interface Job extends Pick<RunContext, "source" | "own" | "store"> {
 
 export type Answer = { id: number; index: number } & ({ output: unknown } | { refusal: string });
 
+export type Progress = (done: number, all: number) => void;
+
+interface Extras {
+  /** This thread does this first. */
+  meanwhile?(): Promise<void>;
+  onProgress?: Progress;
+}
+
 // A thread takes about as long to start as this many turns take to replay.
 const TURNS_WORTH_A_THREAD = 150_000;
 
@@ -49,15 +57,14 @@ function workersFor(context: RunContext, count: number, job: Omit<Job, "trace">)
 }
 
 /**
- * Runs a task on each input, on this thread and on others, and gives the results in order. This thread first does
- * `meanwhile`, if that is given. Whichever thread runs an input, its result is the same.
+ * Runs a task on each input, on this thread and on others, and gives the results in order. Whichever thread runs an input, its result is the same.
  */
 export async function mapOnThreads<Input, Output>(
   context: RunContext,
   [module, task]: [url: string, Task<Input, Output>],
   inputs: Input[],
   threads: number,
-  meanwhile?: () => Promise<void>,
+  { meanwhile, onProgress }: Extras = {},
 ): Promise<Output[]> {
   const { source, own, store } = context;
   const job = {
@@ -80,6 +87,9 @@ export async function mapOnThreads<Input, Output>(
   let wake = (): void => {};
   const onAnswer = (answer: Answer): void => {
     if (answer.id === job.id) answers.set(answer.index, answer);
+    // The other threads' answers wait while this one works, but the counter shows what they have taken.
+    const taken = Math.min(inputs.length, Atomics.load(job.next, 0));
+    onProgress?.(Math.max(answers.size, taken - workers.length), inputs.length);
     wake();
   };
   const onFault = (error: Error): void => {

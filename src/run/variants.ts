@@ -14,7 +14,8 @@ export interface Variant {
 }
 
 // A pass shares the reading of each turn among its replays, and this many sessions' totals take about 100 MB.
-const [MOST_A_PASS, TOTALS_AT_ONCE] = [12, 1_500_000];
+export const MOST_A_PASS = 12;
+const TOTALS_AT_ONCE = 1_500_000;
 
 export const isBuiltIn = (policy: PolicyDefinition): boolean => findBuiltIn(policy.name) === policy;
 
@@ -24,14 +25,22 @@ export const revived = (run: RunTotals): RunTotals => ({
   sessions: Object.assign(new TotalsBySession(0), run.sessions),
 });
 
+/** A built-in policy travels between threads as its name. */
+export type SentPolicy = PolicyDefinition | string;
+
+export const sent = (policy: PolicyDefinition): SentPolicy => (isBuiltIn(policy) ? policy.name : policy);
+
+export const received = (policy: SentPolicy): PolicyDefinition =>
+  typeof policy === "string" ? (findBuiltIn(policy) as PolicyDefinition) : policy;
+
 export function replayPass(
   context: RunContext,
-  pass: { policy: PolicyDefinition | string; change: Layer }[],
+  pass: { policy: SentPolicy; change: Layer }[],
 ): Promise<RunTotals[]> {
   return replayEach(
     pass.map(({ policy, change }) => ({
       context: varied(context, change),
-      policy: typeof policy === "string" ? (findBuiltIn(policy) as PolicyDefinition) : policy,
+      policy: received(policy),
       reducers: [],
     })),
   );
@@ -50,11 +59,8 @@ export async function* replayVariants<Own extends Variant>(
   for (let start = 0; start < variants.length; start += wave) {
     const own = variants.slice(start, start + wave);
     const size = Math.min(MOST_A_PASS, Math.ceil(own.length / threads));
-    const sent = own.map(({ policy, change }) => ({
-      policy: isBuiltIn(policy) ? policy.name : policy,
-      change,
-    }));
-    const passes = range(0, own.length, size).map((first) => sent.slice(first, first + size));
+    const plain = own.map(({ policy, change }) => ({ policy: sent(policy), change }));
+    const passes = range(0, own.length, size).map((first) => plain.slice(first, first + size));
     const runs = (await mapOnThreads(context, [import.meta.url, replayPass], passes, threads)).flat();
     for (const [index, variant] of own.entries()) yield [revived(runs[index] as RunTotals), variant];
   }

@@ -30,7 +30,8 @@ const unseenOutliersOf = (tail: Tail, blocks: number): number =>
 /** Resamples groups of units. Every sample gets the same draws, which is what pairs a comparison. */
 export class Bootstrap {
   private readonly units: number[];
-  private readonly blocks: number[][];
+  /** The units of each block. */
+  readonly blocks: number[][];
   private readonly resampleCounts: Uint16Array[];
   /** The same counts by block, so that a sum can skip the blocks that hold none of it. */
   private readonly countsByBlock: Uint16Array[];
@@ -61,8 +62,11 @@ export class Bootstrap {
   }
 
   sample<Sums extends Record<keyof Sums, number>>(sumsOf: (units: number[]) => Sums): Sample<Sums> {
-    const whole = sumsOf(this.units);
-    const blocks = this.blocks.map(sumsOf);
+    return this.sampleOf(sumsOf(this.units), this.blocks.map(sumsOf));
+  }
+
+  /** Takes the sums of all units, and those of each block. */
+  sampleOf<Sums extends Record<keyof Sums, number>>(whole: Sums, blocks: Sums[]): Sample<Sums> {
     const columns = (Object.keys(whole) as (keyof Sums)[])
       .map((field) => [field, new Float64Array(blocks.map((block) => block[field]))] as const)
       .filter(([, amounts]) => amounts.some((amount) => amount !== 0))

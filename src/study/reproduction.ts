@@ -1,39 +1,20 @@
-import { mean, range } from "d3-array";
-import { runMain } from "../analyses/main/replays.js";
-import { merge } from "../config/layers.js";
-import type { RunContext } from "../run/context.js";
-import { corpusContext } from "../run/corpus.js";
-import { mapOnThreads, threadsFor } from "../run/threads.js";
-import { count } from "../support/collections.js";
 import { percent } from "../support/format.js";
 import { combine, type Findings, type Row, type Tables } from "../tables/findings.js";
-import { WITHOUT_PASTES } from "./ablations.js";
-import { CLAIMS, type Claim } from "./claims.js";
-import { runStudy } from "./experiments.js";
+import type { Claim } from "./experiment/claims.js";
 
-const SEEDS = 10;
-const ROUNDING = 1e-9;
-
-function isInBand({ band }: Claim, value: number | null): boolean | null {
-  if (band === undefined) return null;
-  return value !== null && value >= band[0] - ROUNDING && value <= band[1] + ROUNDING;
-}
-
-function claimRow(claim: Claim, readings: (number | null)[]): Row<"reproduction"> {
-  const [ours = null] = readings;
-  const known = readings.filter((reading) => reading !== null);
+function reproductionRow([{ origin }, row]: [Claim, Row<"claims">]): Row<"reproduction"> {
   return {
-    figure: claim.figure,
-    origin: claim.origin,
-    published: claim.published,
-    ours,
-    seeds_mean: mean(known) ?? null,
-    seeds_min: known.length > 0 ? Math.min(...known) : null,
-    seeds_max: known.length > 0 ? Math.max(...known) : null,
-    band_low: claim.band?.[0] ?? null,
-    band_high: claim.band?.[1] ?? null,
-    in_band: isInBand(claim, ours),
-    seeds_in_band: claim.band ? count(readings, (reading) => isInBand(claim, reading) === true) : null,
+    figure: row.claim,
+    origin,
+    published: row.published ?? Number.NaN,
+    ours: row.value,
+    seeds_mean: row.seeds_mean,
+    seeds_min: row.seeds_min,
+    seeds_max: row.seeds_max,
+    band_low: row.at_least,
+    band_high: row.at_most,
+    in_band: row.holds,
+    seeds_in_band: row.seeds_holding,
   };
 }
 
@@ -61,41 +42,24 @@ function disagreements({ adversarial, policies, latency }: Tables): string[] {
   ];
 }
 
-/** Each claim's figure on this corpus. */
-async function readingsOf(context: RunContext, tables: Tables): Promise<(number | null)[]> {
-  const withoutPastes = (await runMain(corpusContext(merge(context.own, WITHOUT_PASTES)))).tables;
-  return CLAIMS.map((claim) => claim.read({ context, tables, withoutPastes }));
-}
-
-export async function readingsAtSeed({ own }: RunContext, seed: number): Promise<(number | null)[]> {
-  const context = corpusContext(merge(own, { seed }));
-  return readingsOf(context, (await runStudy(context)).tables);
-}
-
-/** Sets each published figure beside ours, for this seed and the nine after it. */
-export async function runReproduction(context: RunContext, tables: Tables): Promise<Findings> {
-  const { seed } = context.settings;
-  const seeds = range(seed + 1, seed + SEEDS);
-  const later = await mapOnThreads(
-    context,
-    [import.meta.url, readingsAtSeed],
-    seeds,
-    threadsFor(context, Infinity),
-  );
-  const runs = [await readingsOf(context, tables), ...later];
-  const reproduction = CLAIMS.map((claim, index) =>
-    claimRow(
-      claim,
-      runs.map((run) => run[index] ?? null),
-    ),
-  );
+/** Sets each figure of OrcaRouter's report of 14 August 2026 beside ours. */
+export function reproductionFindings(
+  claims: [Claim, Row<"claims">][],
+  tables: Tables,
+  seed: number,
+): Findings {
+  const reproduction = claims.map(reproductionRow);
+  const seeds = Math.max(...claims.map(([, row]) => row.seeds));
   const banded = reproduction.filter((row) => row.in_band !== null);
   const outside = banded.filter((row) => !row.in_band).map((row) => row.figure);
   const notes = [
-    `${banded.length - outside.length} of ${banded.length} outcomes are inside their bands${outside.length > 0 ? `. Outside: ${outside.join("; ")}` : ""}. The spread is over seeds ${seed} to ${seed + SEEDS - 1}.`,
+    `${banded.length - outside.length} of ${banded.length} outcomes are inside their bands${outside.length > 0 ? `. Outside: ${outside.join("; ")}` : ""}. The spread is over seeds ${seed} to ${seed + seeds - 1}.`,
     "The study's corpus and tables are not public. A fixed figure is set in the recipe. The corpus text was shaped toward each calibrated figure, and toward the bands, so agreement shows that the study is consistent with such a corpus, not that real traffic is like it. No score or outcome is assigned.",
     "Derived from the study's prose: the two models' prices, the 3 keys, the share cap being off, the sizes of easy_short and hard_from_start, the session lengths, the tokens that a turn adds, and that a failing turn counts as hard.",
     ...disagreements(tables),
   ];
-  return combine({ tables: { reproduction }, notes: { reproduction: notes } });
+  const answer = [
+    `On the study's own kind of corpus, ${banded.length - outside.length} of its ${banded.length} published outcomes are reproduced.`,
+  ];
+  return combine({ answer, tables: { reproduction }, notes: { reproduction: notes } });
 }

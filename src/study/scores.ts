@@ -1,7 +1,7 @@
 import { group, mean } from "d3-array";
 import { labelKind } from "../labels/kinds.js";
 import type { RunContext } from "../run/context.js";
-import { difficulty, FEATURES, type Scope, saturation } from "../signals/difficulty.js";
+import { codeDensity, difficulty, FEATURES, type Scope, saturation } from "../signals/difficulty.js";
 import type { Row } from "../tables/findings.js";
 import { isHardTurn } from "../trace/label.js";
 import type { Session, Trace, TurnRequest } from "../trace/types.js";
@@ -17,11 +17,7 @@ const requestsAt = (sessions: Session[], turn: number): TurnRequest[] =>
 
 const firstTurns = (length: number): number[] => Array.from({ length }, (_, index) => index + 1);
 
-export function meanScore(
-  context: RunContext,
-  requests: TurnRequest[],
-  scope: Scope = "delta",
-): number | null {
+function meanScore(context: RunContext, requests: TurnRequest[], scope: Scope = "delta"): number | null {
   return mean(requests, (request) => difficulty(request, scope, context.settings)) ?? null;
 }
 
@@ -61,7 +57,7 @@ export function lengthDrift(context: RunContext): Row<"length_drift">[] {
 /**
  * As in the study, a failure loop's turns count as easy here, because their wording does not show that they are hard.
  */
-export function turnsByHardness({ sessions }: Trace): { hard: TurnRequest[]; easy: TurnRequest[] } {
+function turnsByHardness({ sessions }: Trace): { hard: TurnRequest[]; easy: TurnRequest[] } {
   const labelled = sessions.flatMap(({ turns, label }) =>
     label === null ? [] : turns.map(({ request }) => ({ request, label })),
   );
@@ -81,4 +77,23 @@ export function featureParts({ trace, settings: { weights, caps } }: RunContext)
       mean(requests, (request) => weights[feature] * saturation(request, "delta", caps)[feature]) ?? null;
     return { feature, budget: weights[feature], hard_score: part(hard), easy_score: part(easy) };
   });
+}
+
+/** The statistics that the study publishes of its corpus's text. */
+export function scoreSummary(context: RunContext): Row<"score_summary">[] {
+  if (labelKind(context.trace) !== "turns") return [];
+  const { hard, easy } = turnsByHardness(context.trace);
+  const drift = lengthDrift(context).map((row) => row.full_score);
+  const [first, last] = [drift[0] ?? null, drift.at(-1) ?? null];
+  return [
+    {
+      hard_turns: hard.length,
+      hard_score: meanScore(context, hard),
+      easy_score: meanScore(context, easy),
+      hard_code_density: mean(hard, ({ delta }) => codeDensity(delta)) ?? null,
+      full_score_drift: first && last && last / first - 1,
+      gate_crossed_at_turn:
+        scoreByTurn(context).find((row) => (row.hard_score ?? 0) > row.threshold)?.turn ?? null,
+    },
+  ];
 }

@@ -13,20 +13,20 @@ export function group<Shape extends z.ZodRawShape>(
   return z.strictObject(shape).prefault({} as z.input<z.ZodObject<Shape, z.core.$strict>>);
 }
 
-function describe(issue: z.core.$ZodIssue): string {
+export function describeIssue(issue: z.core.$ZodIssue, noun = "setting", whole = "settings"): string {
   const path = issue.path.join(".");
   if (issue.code === "unrecognized_keys")
-    return `unknown setting "${[...issue.path, issue.keys[0]].join(".")}"`;
+    return `unknown ${noun} "${[...issue.path, issue.keys[0]].join(".")}"`;
   const found =
     typeof issue.input === "object" || issue.input === undefined
       ? ""
       : ` (found ${JSON.stringify(issue.input)})`;
-  return `${path || "settings"}: ${issue.message.replace(/^(?:Invalid \w+|Too \w+): /, "")}${found}`;
+  return `${path || whole}: ${issue.message.replace(/^(?:Invalid \w+|Too \w+): /, "")}${found}`;
 }
 
 /** Parses a value with a schema, and names the setting at fault if it is refused. */
 export function checked<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
   const result = schema.safeParse(value, { reportInput: true });
   if (result.success) return result.data;
-  throw new InputError(result.error.issues.map(describe).join("; "));
+  throw new InputError(result.error.issues.map((issue) => describeIssue(issue)).join("; "));
 }

@@ -1,5 +1,5 @@
 import * as definitions from "./all.js";
-import type { AnyRow, RowOf, Table } from "./table.js";
+import { type AnyRow, type RowOf, type Table, withSettingColumns } from "./table.js";
 
 type Definition = (typeof definitions)[keyof typeof definitions];
 
@@ -60,7 +60,13 @@ export function combine(...parts: Partial<Findings>[]): Findings {
   };
 }
 
+/** Gives a table's definition and its rows. */
+export function filledTable(tables: Tables, name: TableName): [Table, AnyRow[]] {
+  const rows = tables[name] ?? [];
+  return [withSettingColumns(TABLES[name], rows), rows];
+}
+
 /** Pairs each table's rows with its definition, for code that treats all tables alike. */
 export function filledTables(tables: Tables): [Table, AnyRow[]][] {
-  return Object.entries(tables).map(([name, rows]) => [TABLES[name as TableName], rows]);
+  return Object.keys(tables).map((name) => filledTable(tables, name as TableName));
 }

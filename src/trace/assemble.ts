@@ -26,6 +26,7 @@ function addTurns(records: CallRecord[], writer: TurnWriter): void {
     const compacted = before !== undefined && isRewritten(before, prompt.opening, promptTokens);
     if (compacted) epoch++;
     if (usage?.cacheWrite) longWrites = usage.cacheWrite1h > 0;
+    longWrites ||= record.oneHourCache === true;
     writer.add(record, { compacted, epoch, longWrites });
     last = record;
   }

@@ -96,6 +96,8 @@ export interface CallRecord {
   maxTokens?: number;
   /** The request went to Anthropic without `cache_control`, and nothing was cached. */
   uncached?: boolean;
+  /** The client asks for one-hour cache writes. A call with a bill shows that in its usage instead. */
+  oneHourCache?: boolean;
   ids?: CallIds;
   source?: CallSource;
   /**

@@ -54,6 +54,8 @@ export class TurnGroup {
 export class Census {
   billed = 0;
   untimed = 0;
+  /** The size of every prompt together, billed or counted. */
+  promptTokens = 0;
   /** Counts the turns billed for no prompt tokens. */
   promptless = 0;
   replyless = 0;
@@ -76,6 +78,7 @@ export class Census {
 
   add(turn: Turn): void {
     const { request, usage } = turn;
+    this.promptTokens += request.promptTokens;
     if (turn.outputTokens === null) this.replyless++;
     if (request.messages === 0 && turn.reply === null && turn.handling !== "side") this.textless++;
     if (!turn.timed) this.untimed++;

@@ -1,7 +1,9 @@
 export interface Label {
   needsStrong: boolean;
-  /** The first hard turn, counted from 1. Every later turn is hard too. */
+  /** The first hard turn, counted from 1. */
   fromTurn: number | null;
+  /** The last hard turn. Without it, the session stays hard to its end. */
+  toTurn?: number;
   /** Sessions of one group are not independent. */
   group: string | null;
   archetype: string | null;
@@ -13,5 +15,5 @@ export interface Label {
 export function isHardTurn(label: Label | null, turn: number): boolean | null {
   if (label === null) return null;
   if (!label.needsStrong) return false;
-  return label.fromTurn === null ? null : turn >= label.fromTurn;
+  return label.fromTurn === null ? null : turn >= label.fromTurn && turn <= (label.toTurn ?? turn);
 }

@@ -183,6 +183,7 @@ export class Rows {
         ? {
             needsStrong: calls.needs_strong(row),
             fromTurn: calls.from_turn(row) ?? null,
+            toTurn: calls.to_turn(row),
             group: calls.group(row) ?? null,
             archetype: calls.archetype(row) ?? null,
             reviewedTurn: calls.reviewed_turn(row) ?? null,
@@ -194,6 +195,7 @@ export class Rows {
       project: calls.project(row),
       maxTokens: calls.max_tokens(row),
       uncached: calls.uncached(row),
+      oneHourCache: calls.one_hour_cache(row) || undefined,
       ids: calls.has_ids(row)
         ? {
             sent: calls.sent(row),

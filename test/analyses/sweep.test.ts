@@ -3,6 +3,7 @@ import { parseValues, runSweep } from "../../src/analyses/sweep/index.js";
 import { escalation } from "../../src/routing/policies/escalation.js";
 import { corpusContext } from "../../src/run/corpus.js";
 import { ablationRows } from "../../src/study/ablations.js";
+import { readExperiment, shippedExperiment } from "../../src/study/experiment/file.js";
 import { byKey, expectRefusal } from "../helpers/cli.js";
 import { MIDDLING } from "../helpers/engine.js";
 import { fileWith, jsonl } from "../helpers/files.js";
@@ -28,7 +29,8 @@ test("any numeric setting can be swept, a nested one too", async () => {
 });
 
 test("each ablation moves what it should", async () => {
-  const rows = byKey(await ablationRows(corpusContext({})), "ablation");
+  const { ablations } = readExperiment(shippedExperiment("ablations"), []);
+  const rows = byKey(await ablationRows(corpusContext({}), ablations), "ablation");
   expect(rows["own delta threshold"]).toMatchObject({ by_difficulty: 140, missed: 0 });
   expect(rows["no pastes"]).toMatchObject({ by_difficulty: 0, by_strikes: 60 });
   expect(rows["strikes alone"]).toMatchObject({ escalated: 60, missed: 140 });

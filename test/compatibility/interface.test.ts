@@ -21,17 +21,7 @@ const PATHS = {
 const UNUSED_FLAGS = {
   adversarial: ["--policy"],
   calibrate: ["--policy", "--store"],
-  corpus: [
-    "--labels",
-    "--cheap",
-    "--strong",
-    "--policy",
-    "--store",
-    "--since",
-    "--until",
-    "--workers",
-    "--json",
-  ],
+  corpus: ["--labels", "--policy", "--store"],
   ingest: ["--seed", "--cheap", "--strong", "--policy", "--store", "--out"],
 };
 

@@ -1,19 +1,26 @@
 import { describe, expect, test } from "vitest";
-import { runMain } from "../../src/analyses/main/replays.js";
+import { FIGURE_NAMES } from "../../src/report/figures/index.js";
 import { corpusContext } from "../../src/run/corpus.js";
-import { CLAIMS } from "../../src/study/claims.js";
-import { runStudy } from "../../src/study/experiments.js";
+import { readExperiment, shippedExperiment } from "../../src/study/experiment/file.js";
+import { runExperiments } from "../../src/study/experiment/run.js";
 import { byKey } from "../helpers/cli.js";
 
-describe.each([20260814, 1])("seed %i", async (seed) => {
-  const context = corpusContext({ seed });
-  const { tables } = await runStudy(context);
-  const withoutPastes = (await runMain(corpusContext({ seed, corpus: { pastes: false } }))).tables;
+// Later tables replace earlier ones, so the corpus without pastes comes first.
+const STUDY = ["no-pastes", "scores", "policies", "threshold", "prevalence", "adversarial"].map((name) => ({
+  ...readExperiment(shippedExperiment(name), FIGURE_NAMES),
+  seeds: 1,
+}));
 
-  test.each(CLAIMS.filter((claim) => claim.band))("$figure is inside its band", ({ band, read }) => {
-    const ours = read({ context, tables, withoutPastes });
-    expect(ours).toBeGreaterThanOrEqual(band[0]);
-    expect(ours).toBeLessThanOrEqual(band[1]);
+describe.each([20260814, 1])("seed %i", async (seed) => {
+  const results = await runExperiments(corpusContext({ seed }), [], STUDY);
+  const tables = Object.assign({}, ...results.map(({ findings }) => findings.tables));
+  const banded = results.flatMap(({ claims }) => claims).filter(({ holds }) => holds !== null);
+
+  test("the study has 25 outcomes with a band", () => expect(banded).toHaveLength(25));
+
+  test.each(banded)("$claim is inside its band", ({ value, at_least, at_most }) => {
+    expect(value).toBeGreaterThanOrEqual(at_least);
+    expect(value).toBeLessThanOrEqual(at_most);
   });
 
   test("a spend cap of 20% ends within 2 points of it, and a request cap does not", () => {

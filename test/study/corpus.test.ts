@@ -1,8 +1,9 @@
+import { createHash } from "node:crypto";
 import { group } from "d3-array";
 import { describe, expect, test } from "vitest";
-import { generateCorpus } from "../../src/study/corpus/generate.js";
+import { corpusLines } from "../helpers/corpus.js";
 
-const corpus = generateCorpus({ seed: 7, pastes: true });
+const corpus = corpusLines({}, 7);
 const sessions = [...group(corpus, (line) => line.headers["X-OrcaRouter-Session-Id"]).values()];
 const ofKind = (archetype) => sessions.filter(([first]) => first.label.archetype === archetype);
 const lastText = (line) => line.request.messages.at(-1).content;
@@ -43,15 +44,21 @@ describe("the corpus", () => {
   });
 
   test("is the same for a seed and differs between seeds", () => {
-    const texts = (seed) => generateCorpus({ seed, pastes: true }).map(lastText).join();
+    const texts = (seed) => corpusLines({}, seed).map(lastText).join();
     expect(texts(7) === corpus.map(lastText).join()).toBe(true);
     expect(texts(8) === corpus.map(lastText).join()).toBe(false);
   });
 
   test("without pastes loses the pastes of the 855 hard turns, and nothing else", () => {
-    const bare = generateCorpus({ seed: 7, pastes: false }).map(lastText);
+    const bare = corpusLines({ pastes: false }, 7).map(lastText);
     expect(corpus.every((line, i) => lastText(line).startsWith(bare[i]))).toBe(true);
     expect(corpus.filter((line, i) => lastText(line) !== bare[i])).toHaveLength(855);
+  });
+
+  test("has the bytes that release 0.2.0 wrote, with every dial at its default", () => {
+    const hash = createHash("sha256");
+    for (const line of corpusLines()) hash.update(`${JSON.stringify(line)}\n`);
+    expect(hash.digest("hex")).toBe("f768f9a11b889463d75106e8b5eba7268e45cf14522c55b5eb71c116e6c3205f");
   });
 
   test("leaves no slot unfilled", () => {

@@ -1,11 +1,10 @@
 import { count } from "../../support/collections.js";
+import { DAY_MS } from "../../support/durations.js";
 import { isoDay } from "../../support/format.js";
 import type { Row } from "../../tables/findings.js";
 import type { BilledTokens } from "../../trace/census.js";
 import { censusOf } from "../../trace/census.js";
 import type { Trace } from "../../trace/types.js";
-
-const DAY_MS = 86_400_000;
 
 interface Span {
   from: number;
@@ -28,7 +27,7 @@ export function periodDays(trace: Trace): number | null {
 }
 
 export function inputRow(trace: Trace): Row<"input"> {
-  const { billed, tokens } = censusOf(trace);
+  const { billed, tokens, promptTokens } = censusOf(trace);
   const logged = (kind: keyof BilledTokens): number | null => (billed > 0 ? tokens[kind] : null);
   const span = spanOf(trace);
   return {
@@ -43,5 +42,6 @@ export function inputRow(trace: Trace): Row<"input"> {
     first_day: span && isoDay(span.from),
     last_day: span && isoDay(span.to),
     days: span?.days ?? null,
+    prompt_tokens: promptTokens,
   };
 }

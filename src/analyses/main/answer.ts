@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from "node:util";
 import { greatest } from "d3-array";
+import { configSchema } from "../../config/schema.js";
 import { isReviewSample } from "../../labels/kinds.js";
 import type { PolicyDefinition } from "../../routing/policies/definition.js";
 import { escalation } from "../../routing/policies/escalation.js";
@@ -19,6 +21,14 @@ function headlineOf(asked: PolicyDefinition[], { comparisons = [] }: Tables): st
   const judged = comparisons.filter(({ policy }) => names.includes(policy));
   const best = greatest(judged, (row) => row.over_random_low ?? -Infinity);
   return best?.policy ?? (names.includes(escalation.name) ? escalation.name : (names[0] ?? escalation.name));
+}
+
+function corpusOrigin({ settings: { corpus } }: RunContext): string {
+  if (corpus.recipe !== null) return "generated from a recipe whose labels are assumed";
+  const isStudy = isDeepStrictEqual(corpus, configSchema.shape.corpus.parse({}));
+  return isStudy
+    ? "fitted to the study's published totals"
+    : "made like the study's but for the dials that you set";
 }
 
 class MainAnswer {
@@ -90,7 +100,7 @@ class MainAnswer {
       `${dollars(this.rowOf(tier)?.cost_usd ?? 0)} always on ${settings[tier]}`;
     const ends = `a simulated ${always("cheap")} and ${always("strong")}`;
     if (source === "corpus")
-      return `The corpus has ${sessions}, fitted to the study's published totals. They would cost ${ends}.`;
+      return `The corpus has ${sessions}, ${corpusOrigin(this.context)}. They would cost ${ends}.`;
     if (billed === null)
       return `The logs (${sessions}) hold no bill that can be priced. They would cost ${ends}.`;
     const stated = statedBill(this.context);

@@ -51,11 +51,14 @@ export async function replayPolicies(
     free.slice(first, first + 2).map(([{ name }]) => name),
   );
   let here: PolicyResult[] = [];
-  const elsewhere = await mapOnThreads(context, [import.meta.url, replayNamed], passes, threads, async () => {
+  const meanwhile = async (): Promise<void> => {
     here = await replayHere(
       context,
       all.filter((own) => !free.includes(own)),
     );
+  };
+  const elsewhere = await mapOnThreads(context, [import.meta.url, replayNamed], passes, threads, {
+    meanwhile,
   });
   const others = elsewhere.flat().map((result) => ({ ...result, run: revived(result.run) }));
   return all.map((own) => (free.includes(own) ? others : here).shift() as PolicyResult);

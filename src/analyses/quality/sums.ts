@@ -57,7 +57,9 @@ function addSession(sums: Sums, totals: SessionTotals, label: Label | null, flag
   if (label === null) sums.unlabelledFlagged += flagged;
   else if (label.needsStrong) {
     const firstHard = label.fromTurn ?? Infinity;
-    const [hard, covered] = [chosenFrom(totals, firstHard), totals.strong.from(firstHard)];
+    const pastHard = Math.max(firstHard, (label.toTurn ?? Infinity) + 1);
+    const hard = chosenFrom(totals, firstHard) - chosenFrom(totals, pastHard);
+    const covered = totals.strong.from(firstHard) - totals.strong.from(pastHard);
     sums.positives++;
     sums.truePositives += flagged;
     sums.hardTurns += hard;
@@ -88,7 +90,10 @@ export const addSums = (parts: Sums[]): Sums => addFields(NOTHING, parts);
 /** Resamples any run over the context's sessions, always with the same draws. */
 export type Resampler = (run: RunTotals) => Sample<Sums>;
 
+export const bootstrapOf = ({ trace, settings }: RunContext): Bootstrap =>
+  new Bootstrap(groupsOf(trace), settings.seed, "heavy");
+
 export function resamplerOf(context: RunContext): Resampler {
-  const bootstrap = new Bootstrap(groupsOf(context.trace), context.settings.seed, "heavy");
+  const bootstrap = bootstrapOf(context);
   return (run) => bootstrap.sample((sessions) => sumsOf(run, context, sessions));
 }

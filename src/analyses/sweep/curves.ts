@@ -1,18 +1,22 @@
-import { greatest } from "d3-array";
+import { greatest, sum } from "d3-array";
 import { type RunTotals, replayTotals } from "../../replay/totals.js";
 import type { PolicyDefinition } from "../../routing/policies/definition.js";
 import { escalation } from "../../routing/policies/escalation.js";
+import { strong } from "../../routing/policies/fixed.js";
 import { oracle } from "../../routing/policies/oracle.js";
 import type { RunContext } from "../../run/context.js";
+import type { Progress } from "../../run/threads.js";
+import type { Sample } from "../../stats/bootstrap.js";
 import { dollars, plural, withRange } from "../../support/format.js";
 import { cellsOf } from "../../tables/columns.js";
 import { combine, type Findings, type Row } from "../../tables/findings.js";
 import { METRIC_COLUMNS } from "../../tables/shared-columns.js";
+import { gridRow } from "../grid/row.js";
 import { whatIfCaveats } from "../input/what-if.js";
 import { fixedRuns } from "../quality/fixed-runs.js";
 import { intervalOf } from "../quality/intervals.js";
 import { costPer1k, qualityOf, strongShare } from "../quality/metrics.js";
-import { resamplerOf } from "../quality/sums.js";
+import { resamplerOf, type Sums } from "../quality/sums.js";
 import { runSweep } from "./index.js";
 
 /** A policy with no setting to sweep is one point. */
@@ -70,18 +74,21 @@ function answerOf(curves: Point[]): string[] {
 }
 
 /** Sweeps each policy, and makes the curves together with the random line and the bound. */
-export async function runSweeps(context: RunContext, sweeps: Swept[]): Promise<Findings> {
+export async function runSweeps(
+  context: RunContext,
+  sweeps: Swept[],
+  onProgress?: Progress,
+): Promise<Findings> {
   const resample = resamplerOf(context);
   const { name, of } = qualityOf(context.trace);
   const curves: Point[] = [];
   const plot = (
     kind: Point["kind"],
     policy: string,
-    run: RunTotals,
+    sample: Sample<Sums>,
     setting: string | null = null,
     value: number | null = null,
   ): void => {
-    const sample = resample(run);
     const quality = intervalOf({ policy, yardstick: kind !== "policy", sample }, name, of);
     curves.push({
       kind,
@@ -96,17 +103,29 @@ export async function runSweeps(context: RunContext, sweeps: Swept[]): Promise<F
   };
 
   const parts: Findings[] = [];
+  const grid: Row<"grid">[] = [];
+  const [allCheap, allStrong] = (await fixedRuns(context)).map(resample) as [Sample<Sums>, Sample<Sums>];
   for (const { policy, along } of sweeps) {
-    if (along === null) plot("policy", policy.name, await replayTotals(context, policy));
-    else
-      parts.push(
-        await runSweep(context, policy, along.param, along.values, (run, value) =>
-          plot("policy", policy.name, run, along.param, value),
-        ),
+    if (along === null) {
+      plot("policy", policy.name, resample(await replayTotals(context, policy)));
+      continue;
+    }
+    const onPoint = async (run: RunTotals, value: number, point: RunContext): Promise<void> => {
+      const sample = resample(run);
+      plot("policy", policy.name, sample, along.param, value);
+      const yardstick =
+        point.pricing === context.pricing ? allStrong : resample(await replayTotals(point, strong));
+      const own = { policy: policy.name, yardstick: policy.yardstick ?? false, sample };
+      grid.push(gridRow(context.trace, own, yardstick, { [along.param]: value }, 1));
+      onProgress?.(
+        grid.length,
+        sum(sweeps, (swept) => swept.along?.values.length),
       );
+    };
+    parts.push(await runSweep(context, policy, along.param, along.values, onPoint));
   }
-  for (const run of await fixedRuns(context)) plot("line", "random", run);
-  if (curves[0]?.metric) plot("bound", oracle.name, await replayTotals(context, oracle));
+  for (const end of [allCheap, allStrong]) plot("line", "random", end);
+  if (curves[0]?.metric) plot("bound", oracle.name, resample(await replayTotals(context, oracle)));
   const summaries = parts.flatMap(({ tables }) => tables.sweep_summary ?? []);
   return combine(
     ...parts,
@@ -117,6 +136,7 @@ export async function runSweeps(context: RunContext, sweeps: Swept[]): Promise<F
         sweep: parts.flatMap(({ tables }) => tables.sweep ?? []),
         ...(summaries.length > 0 && { sweep_summary: summaries }),
         curves,
+        grid,
       },
     },
     whatIfCaveats(context, "sweep"),

@@ -64,13 +64,8 @@ export async function runSweep(
   policy: PolicyDefinition,
   param: string,
   values: number[],
-  onPoint?: (run: RunTotals, value: number) => void,
+  onPoint?: (run: RunTotals, value: number, point: RunContext) => Promise<void>,
 ): Promise<Findings> {
-  if (param === "seed" && context.source === "corpus") {
-    throw new InputError(
-      "--param seed: a sweep reads one corpus; the report's reproduction table compares seeds",
-    );
-  }
   const sweep: Row<"sweep">[] = [];
   const points: CurvePoint[] = [];
   const variants = values.map((value) => ({ policy, change: settingLayer(param, value), value }));
@@ -78,7 +73,7 @@ export async function runSweep(
     const point = varied(context, change);
     sweep.push({ value, ...outcomeOf(run, point), setting: param, policy: policy.name });
     points.push(pointOf(run, point));
-    onPoint?.(run, value);
+    await onPoint?.(run, value, point);
   }
   const notes = [`Policy ${policy.name}, with ${param} swept.`];
   if (labelKind(context.trace) === "none")

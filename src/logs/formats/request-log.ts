@@ -17,6 +17,7 @@ import { withBilling } from "../../trace/usage.js";
 import type { Reader, Sink } from "../reader.js";
 import { hasFailed } from "../request-status.js";
 import { Requests } from "../requests.js";
+import { applySizes } from "../stated-sizes.js";
 import { readHeldReply } from "../stream-end.js";
 import { asTime } from "../time.js";
 
@@ -45,7 +46,7 @@ function isBareBody(record: JsonObject): boolean {
   );
 }
 
-function labelOf(label: unknown): Label | null {
+export function labelOf(label: unknown): Label | null {
   if ((label ?? "") === "") return null;
   if (!isObject(label) || (!("needs_strong" in label) && Object.keys(label).length > 0))
     throw new BadRecord("it has no needs_strong");
@@ -57,6 +58,7 @@ function labelOf(label: unknown): Label | null {
   return {
     needsStrong,
     fromTurn: asCount(label.from_turn) || null,
+    toTurn: asCount(label.to_turn) || undefined,
     group: asId(label.group),
     archetype: asId(label.archetype),
     reviewedTurn: null,
@@ -115,7 +117,7 @@ function readRecord(record: JsonObject, requests: Requests, sink: Sink): void {
     estimatedOutput,
     label: labelOrWarning(record.label, sink),
   };
-  sink.call(requests.recordOf(logged, "request-log"));
+  sink.call(requests.recordOf(logged, "request-log", (call) => applySizes(call, record.sizes)));
 }
 
 export const requestLog: Reader = {

@@ -14,11 +14,16 @@ export interface Drawing {
   pdf: Buffer | null;
 }
 
-/** Draws every figure that the tables support. */
-export async function drawFigures(tables: Tables): Promise<Drawing[]> {
+export const FIGURE_NAMES = Object.values(figures).map(({ name }) => name);
+
+/** Draws each of these figures that the tables support. */
+export async function drawFigures(
+  tables: Tables,
+  names: readonly string[] = FIGURE_NAMES,
+): Promise<Drawing[]> {
   const drawings: Drawing[] = [];
   for (const { name, title, spec, forPrint } of Object.values(figures)) {
-    const drawn = spec(tables);
+    const drawn = names.includes(name) ? spec(tables) : null;
     if (drawn === null) continue;
     // The figure is drawn from the rounded spec, so that the spec's file reproduces the picture.
     const json = toJson({ description: title, ...drawn });

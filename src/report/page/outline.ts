@@ -1,8 +1,9 @@
 import type { TextTable } from "../../tables/display.js";
 import { gridsOf } from "../../tables/display.js";
 import type { Findings } from "../../tables/findings.js";
-import { TABLES } from "../../tables/findings.js";
+import { filledTable } from "../../tables/findings.js";
 import type { Drawing } from "../figures/index.js";
+import { byCause } from "../warning-causes.js";
 import type { Contents, Topic } from "./topics.js";
 
 export interface Section {
@@ -24,7 +25,7 @@ function sectionOf(topic: Topic, { tables, notes, assumptions }: Findings, drawi
     lead: topic.assumptions ? assumptions : [topic.lead?.(tables) ?? []].flat(),
     figure: drawings.find(({ name }) => name === topic.figure) ?? null,
     tables: topic.tables.flatMap((name) =>
-      gridsOf(TABLES[name], tables[name] ?? []).map((view) => ({ ...view, file: `${name}.csv` })),
+      gridsOf(...filledTable(tables, name)).map((view) => ({ ...view, file: `${name}.csv` })),
     ),
     notes: topic.tables.flatMap((name) => notes[name] ?? []),
   };
@@ -37,7 +38,9 @@ function answerSection(
   figures: string[],
 ): Section {
   const [figure = null] = figures.flatMap((wanted) => drawings.filter(({ name }) => name === wanted));
-  const notes = warnings.filter((warning) => !answered.includes(warning));
+  const notes = byCause(warnings.filter((warning) => !answered.includes(warning))).flatMap(
+    ([, alike]) => alike,
+  );
   return { heading: "The answer", lead: answer, figure, tables: [], notes };
 }
 

@@ -4,12 +4,19 @@ import type { Contents, Topic } from "./topics.js";
 const BOTH_KINDS = "it needs labels for both hard and easy sessions";
 
 const TOPICS: Topic[] = [
+  { heading: "The claims", tables: ["claims"] },
+  { heading: "The grid", tables: ["grid"], figure: "grid" },
   {
     heading: "What each policy costs, and what it misses",
     tables: ["policies"],
     figure: "cost-and-coverage",
   },
   { heading: "Is it better than chance?", tables: ["comparisons"], figure: "frontier", needs: BOTH_KINDS },
+  {
+    heading: "Where the conclusions hold",
+    tables: ["conclusions", "conclusion_points", "best_policies", "break_even"],
+    figure: "conclusions",
+  },
   { heading: "How sure these figures are", tables: ["intervals", "differences", "gate"] },
   {
     heading: "Assumptions",
@@ -64,3 +71,10 @@ export const REPORT: Contents = {
   bestFigures: ["frontier", "cost-and-coverage"],
   topics: TOPICS,
 };
+
+/** An experiment's page has what it asked for, so it says nothing of what is left out. */
+export const experimentContents = (title: string): Contents => ({
+  title,
+  bestFigures: [],
+  topics: TOPICS.map(({ needs: _, ...topic }) => topic),
+});

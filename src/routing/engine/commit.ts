@@ -13,7 +13,7 @@ import type {
   TierReason,
   TierVerdict,
 } from "./types.js";
-import { isCold } from "./verdict.js";
+import { isIdleEnough } from "./verdict.js";
 
 /** A resolution is a decision and what is needed to commit it. Nothing in it is stored until the commit. */
 export interface Resolution {
@@ -98,7 +98,10 @@ export function commitTurn(
       ttl: settings.escalation_count_days * DAY_MS,
     });
     events.push(auditEvent(resolution, "escalated", verdict.reason ?? "explicit"));
-  } else if (intent === "reset" || (intent === "de_escalate" && isCold(before, request.time))) {
+  } else if (
+    intent === "reset" ||
+    (intent === "de_escalate" && isIdleEnough(before, request.time, settings))
+  ) {
     state = {
       ...state,
       tier: "base",

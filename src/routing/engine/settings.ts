@@ -88,6 +88,7 @@ export const routerSchema = z.strictObject({
   }),
   may_return: z.boolean().default(false),
   clean_turns: wholeFrom(0).default(3),
+  come_down_idle_minutes: amount.nullable().default(null),
 
   escalation_max_per_session: wholeFrom(0).default(1),
   share_cap: fraction.nullable().default(0.2),

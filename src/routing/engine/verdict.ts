@@ -8,9 +8,10 @@ import type { Evidence, RouteRequest, TierVerdict } from "./types.js";
 export const AT_BASE: Readonly<TierVerdict> = { tier: "base", reason: null, intent: null, shadow: null };
 const STAYS_STRONG: Readonly<TierVerdict> = { tier: "strong", reason: null, intent: null, shadow: null };
 
-/** A session is cold once the provider's cache has expired. Only then does de-escalating lose no cache. */
-export function isCold(state: TierState, now: number): boolean {
-  return now - state.lastSeen > state.windowMs;
+/** By default a session must be idle until the provider's cache has expired. Only then does coming down lose no cache. */
+export function isIdleEnough(state: TierState, now: number, settings: RouterSettings): boolean {
+  const minutes = settings.come_down_idle_minutes;
+  return now - state.lastSeen > (minutes === null ? state.windowMs : minutes * 60_000);
 }
 
 /** Returns the tier that the triggers call for, before availability and the share caps are applied. */
@@ -26,7 +27,7 @@ export function earnedTier(
 
   if (state.tier === "strong") {
     const calm = state.clean >= settings.clean_turns && !evidence.strike && evidence.score < settings.t1;
-    const comesDown = calm && isCold(state, request.time) && ask.tier === null && !ask.once;
+    const comesDown = calm && isIdleEnough(state, request.time, settings) && ask.tier === null && !ask.once;
     return comesDown ? { ...AT_BASE, reason: "de_escalated", intent: "de_escalate" } : STAYS_STRONG;
   }
 

@@ -1,18 +1,37 @@
+import { sum } from "d3-array";
+import type { StatedSizes } from "../../logs/stated-sizes.js";
+import { readPrompt } from "../../messages/index.js";
+import type { AssistantMessage, Message } from "../../messages/types.js";
+import { TokenCounter } from "../../signals/tokens.js";
 import { Rng } from "../../stats/rng.js";
-import { compareText } from "../../support/collections.js";
-import { InputError } from "../../support/errors.js";
 import type { JsonObject } from "../../support/json.js";
-import { planSessions, type SessionPlan } from "./plan.js";
-import { type Recipe, readRecipe, type TurnRecipe } from "./recipe.js";
+import { type Dials, planSessions, type SessionPlan } from "./plan.js";
+import type { Phase, Recipe, TurnRecipe } from "./recipe-schema.js";
+import { SessionSizes } from "./sizes.js";
 import { Writer } from "./writer.js";
 
-interface CorpusOptions {
-  seed: number;
-  /** Turning pastes off leaves every other word and time the same. */
-  pastes: boolean;
+interface GeneratedTurn {
+  id: string;
+  time: number;
+  /** The prompt starts afresh with this turn's messages: it is the first, or follows a compaction. */
+  opens: boolean;
+  /** The messages since the last reply, and the turn's own reply, as a chat request spells them. */
+  logged: { added: JsonObject[]; reply: JsonObject };
+  added: Message[];
+  reply: AssistantMessage;
+  sizes: StatedSizes;
 }
 
-type CorpusRequest = JsonObject & { timestamp: string };
+export interface GeneratedSession extends Pick<SessionPlan, "id" | "label"> {
+  tools: JsonObject[];
+  isPadded: boolean;
+  turns: GeneratedTurn[];
+}
+
+const [GO_ON, SUMMARY] = ["Go on.", "A summary of the work so far."];
+
+// Most dials leave the text as it is, so all corpora share the counts of its tokens.
+const counter = new TokenCounter();
 
 function toolDefinition({ name, description, arguments: names }: Recipe["tools"][number]): JsonObject {
   const properties = Object.fromEntries(names.map((argument) => [argument, { type: "string" }]));
@@ -38,45 +57,59 @@ function exchange(turn: TurnRecipe, writer: Writer, requestId: string): [JsonObj
   return [reply, ...calls.map(({ result }) => result)];
 }
 
-function requestsOf(id: string, plan: SessionPlan, recipe: Recipe, options: CorpusOptions): CorpusRequest[] {
-  const rng = new Rng(options.seed, id);
+const drawnKind = (kind: Phase["kind"], rng: Rng): string =>
+  typeof kind === "string"
+    ? kind
+    : rng.weighted(Object.entries(kind).map(([name, weight]) => ({ name, weight }))).name;
+
+function sessionOf(plan: SessionPlan, recipe: Recipe, dials: Dials, seed: number): GeneratedSession {
+  const rng = new Rng(seed, plan.id);
   const fixed = new Map<string, string>();
   const writer = new Writer(recipe.phrases, rng, fixed);
-  const paster = new Writer(recipe.phrases, new Rng(options.seed, id, "pastes"), fixed);
+  // Pastes have their own draws, so that turning them off leaves every other word and time the same.
+  const paster = new Writer(recipe.phrases, new Rng(seed, plan.id, "pastes"), fixed);
   for (const name of recipe.per_session) fixed.set(name, writer.fill(`<${name}>`));
 
-  const firstHard = plan.turns.findIndex((phase) => phase.hard) + 1;
-  const label = { needs_strong: firstHard > 0, from_turn: firstHard || undefined, archetype: plan.archetype };
   const tools = recipe.tools.map(toolDefinition);
-  const history: JsonObject[] = [{ role: "system", content: writer.fill(recipe.system) }];
+  const sizes = new SessionSizes(plan, dials, new Rng(seed, plan.id, "sizes"));
+  const system = { role: "system", content: writer.fill(recipe.system) };
   let time = Date.parse(recipe.start) + 1000 * rng.between([0, 60 * recipe.sessions_start_within_minutes]);
+  let results: JsonObject[] = [];
 
-  return plan.turns.map(({ kind }, index) => {
-    const turn = recipe.turns[kind];
-    if (turn === undefined) throw new InputError(`the corpus recipe has no turn named "${kind}"`);
-    const paste = options.pastes && turn.pastes.length > 0 ? paster.paste(turn.pastes) : "";
-    history.push({ role: "user", content: writer.fill(turn.user) + paste });
-    const messages = [...history];
-    const requestId = `${id}-${index + 1}`;
-    const [message, ...results] = exchange(turn, writer, requestId);
-    history.push(message, ...results);
-    time += 1000 * rng.between(recipe.seconds_between_turns);
-    return {
-      timestamp: new Date(time).toISOString(),
-      request_id: requestId,
-      status: 200,
-      headers: { "X-OrcaRouter-Session-Id": id },
-      request: { model: "auto", messages, tools },
-      response: { choices: [{ message, finish_reason: results.length > 0 ? "tool_calls" : "stop" }] },
-      label,
-    };
+  const turns = plan.turns.map(({ kind, idleMinutes }, index): GeneratedTurn => {
+    const turn = recipe.turns[drawnKind(kind, rng)] as TurnRecipe;
+    const id = `${plan.id}-${index + 1}`;
+    const compacts = sizes.compacts();
+    const opening = compacts
+      ? [system, { role: "user", content: `${SUMMARY} (${index})` }]
+      : index === 0
+        ? [system]
+        : null;
+    const paste = dials.pastes && turn.pastes.length > 0 ? paster.paste(turn.pastes) : "";
+    const said = turn.user ?? (results.length === 0 || paste ? GO_ON : null);
+    const user = said === null ? [] : [{ role: "user", content: writer.fill(said) + paste }];
+    const [reply, ...answered] = exchange(turn, writer, id);
+    const logged = { added: [...(opening ?? results), ...user], reply };
+    results = answered;
+    time += 1000 * (rng.between(recipe.seconds_between_turns) + Math.round(60 * idleMinutes));
+
+    const added = readPrompt({ messages: [...logged.added, reply] })?.messages ?? [];
+    const message = added.pop() as AssistantMessage;
+    const stated = sizes.next({
+      newTokens: () =>
+        counter.prompt({
+          messages: added,
+          tools: index === 0 && tools.length > 0 ? JSON.stringify(tools) : "",
+        }),
+      newBytes: sum(added, ({ text }) => text.length),
+      replyTokens: () => counter.message(message),
+    });
+    return { id, time, opens: opening !== null, logged, added, reply: message, sizes: stated };
   });
+  return { id: plan.id, label: plan.label, tools, isPadded: sizes.isPadded, turns };
 }
 
-/** The corpus as the lines of a request log, in time order. */
-export function generateCorpus(options: CorpusOptions): CorpusRequest[] {
-  const recipe = readRecipe();
-  return planSessions(recipe, new Rng(options.seed, "plan"))
-    .flatMap((plan, index) => requestsOf(`s${String(index + 1).padStart(3, "0")}`, plan, recipe, options))
-    .sort((a, b) => compareText(a.timestamp, b.timestamp));
+/** Writes one session at a time, so that a large corpus never holds all of its text. */
+export function* generateSessions(recipe: Recipe, dials: Dials, seed: number): Generator<GeneratedSession> {
+  for (const plan of planSessions(recipe, dials, seed)) yield sessionOf(plan, recipe, dials, seed);
 }

@@ -1,7 +1,6 @@
 import type { Rng } from "../../stats/rng.js";
 import { entryOf } from "../../support/collections.js";
-import { InputError } from "../../support/errors.js";
-import type { Recipe, TurnRecipe } from "./recipe.js";
+import type { Recipe, TurnRecipe } from "./recipe-schema.js";
 
 type Range = [low: number, high: number];
 /** A number in a range, or one phrase of a list, or several. */
@@ -18,6 +17,8 @@ function slotOf(text: string): Slot {
 
 const parse = (text: string): (string | Slot)[] =>
   text.split(SLOT).map((part, index) => (index % 2 === 0 ? part : slotOf(part)));
+
+export const slotsIn = (text: string): Slot[] => parse(text).filter((part) => typeof part !== "string");
 
 // A phrase is filled thousands of times, so it is parsed once.
 const templates = new Map<string, (string | Slot)[]>();
@@ -61,8 +62,6 @@ export class Writer {
   }
 
   private list(name: string): string[] {
-    const list = this.phrases[name];
-    if (list === undefined) throw new InputError(`the corpus recipe has no phrases named "${name}"`);
-    return list;
+    return this.phrases[name] as string[];
   }
 }

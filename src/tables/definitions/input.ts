@@ -3,7 +3,8 @@ import { defineTable } from "../table.js";
 
 export const input = defineTable({
   name: "input",
-  description: "What was read. The token counts are the logged ones.",
+  description:
+    "What was read. The token counts are the billed ones, but prompt_tokens also counts turns with no bill.",
   columns: {
     sessions: amount(),
     turns: amount(),
@@ -16,6 +17,7 @@ export const input = defineTable({
     first_day: nullable(text()),
     last_day: nullable(text()),
     days: nullable(decimals(1)),
+    prompt_tokens: amount("all prompts"),
   },
   views: [{ title: "Input" }],
 });

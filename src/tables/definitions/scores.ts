@@ -30,3 +30,17 @@ export const featureParts = defineTable({
   columns: { feature: text(), budget: decimals(2), ...SCORES },
   views: [{ title: "Feature parts" }],
 });
+
+export const scoreSummary = defineTable({
+  name: "score_summary",
+  description: "The scores of hard and easy turns, and the code keywords in 100 characters of a hard one.",
+  columns: {
+    hard_turns: amount(),
+    hard_score: nullable(amount()),
+    easy_score: nullable(amount()),
+    hard_code_density: nullable(amount()),
+    full_score_drift: nullable(amount()),
+    gate_crossed_at_turn: nullable(amount()),
+  },
+  views: [],
+});

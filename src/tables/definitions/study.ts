@@ -40,3 +40,23 @@ export const reproduction = defineTable({
   },
   views: [{ title: "Reproduction" }],
 });
+
+export const claims = defineTable({
+  name: "claims",
+  description: "Each claim of an experiment, its figure on the first seed, and its spread over all.",
+  columns: {
+    claim: text(),
+    holds: nullable(flag()),
+    value: reading,
+    at_least: reading,
+    at_most: reading,
+    published: reading,
+    seeds: amount(),
+    seeds_holding: reading,
+    seeds_mean: reading,
+    seeds_min: reading,
+    seeds_max: reading,
+  },
+  views: [{ title: "Claims" }],
+  brief: { title: "Claims", columns: ["claim", "holds", "value", "at_least", "at_most", "published"] },
+});

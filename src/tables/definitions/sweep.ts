@@ -1,5 +1,5 @@
-import { amount, decimals, nullable, share, text, usd, withInterval } from "../columns.js";
-import { OUTCOME_COLUMNS, OUTCOME_SHOWN, type RankingName } from "../shared-columns.js";
+import { amount, type Column, decimals, nullable, share, text, usd, withInterval } from "../columns.js";
+import { METRIC_COLUMNS, OUTCOME_COLUMNS, OUTCOME_SHOWN, type RankingName } from "../shared-columns.js";
 import { defineTable } from "../table.js";
 
 export const sweep = defineTable({
@@ -62,4 +62,41 @@ export const curves = defineTable({
     ...withInterval("quality", amount()),
   },
   views: [],
+});
+
+const metric = <Name extends keyof typeof METRIC_COLUMNS>(
+  name: Name,
+): ReturnType<typeof withInterval<Name>> => withInterval(name, METRIC_COLUMNS[name] as Column<number>);
+
+export const grid = defineTable({
+  name: "grid",
+  description: "A policy's outcome at each point of a grid. Each swept setting has a column of its own name.",
+  columns: {
+    policy: text(),
+    seeds: amount(),
+    ...metric("cost_per_1k_sessions"),
+    ...withInterval("cost_over_strong", share("of always strong")),
+    ...metric("strong_turn_share"),
+    ...metric("hard_turn_coverage"),
+    ...metric("catch_rate"),
+    ...metric("false_alarm_rate"),
+    ...metric("precision"),
+    ...metric("separation"),
+  },
+  hasSettingColumns: true,
+  views: [
+    {
+      title: "Grid: cost",
+      columns: ["policy", "cost_per_1k_sessions", "cost_over_strong", "strong_turn_share"],
+    },
+    {
+      title: "Grid: quality",
+      columns: ["policy", "hard_turn_coverage", "false_alarm_rate", "separation"],
+      keeps: (row) => (row.hard_turn_coverage ?? row.false_alarm_rate) !== null,
+    },
+  ],
+  brief: {
+    title: "Grid",
+    columns: ["policy", "cost_per_1k_sessions", "hard_turn_coverage", "false_alarm_rate"],
+  },
 });

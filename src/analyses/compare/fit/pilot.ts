@@ -1,5 +1,5 @@
 import { greatest, group, max, mean, rollup, sum } from "d3-array";
-import { type CacheEntry, heldTokens, REPORT_CACHE } from "../../../cost/cache.js";
+import { type CacheEntry, heldTokens, reportCache } from "../../../cost/cache.js";
 import type { Pricing } from "../../../cost/pricing.js";
 import { familyOf } from "../../../cost/usage-factors.js";
 import { at } from "../../../support/collections.js";
@@ -52,7 +52,7 @@ function tokensOf(pricing: Pricing, { turns }: Session): Tokens {
   let last: CacheEntry | null = null;
   for (const turn of turns) {
     // A cache that never expires measures every model alike.
-    const held = Math.max(pricing.expected.sharedPrefix(turn), heldTokens(last, turn, REPORT_CACHE));
+    const held = Math.max(pricing.expected.sharedPrefix(turn), heldTokens(last, turn, reportCache(null)));
     last = pricing.entryAfter(turn);
     const repeated = Math.min(held, last.promptTokens);
     tokens.prompt += last.promptTokens;

@@ -1,0 +1,88 @@
+import { expect, test } from "vitest";
+import { runMain } from "../../src/analyses/main/replays.js";
+import { corpusContext } from "../../src/run/corpus.js";
+import { breakEvenOn } from "../../src/study/conclusions/break-even.js";
+import { checksOn } from "../../src/study/conclusions/checks.js";
+import { byKey, json } from "../helpers/cli.js";
+import { recipeWith, sameSessions } from "../helpers/corpus.js";
+import { fileWith, folderWith } from "../helpers/files.js";
+
+const standingsOn = async (own) =>
+  Object.fromEntries(
+    Object.entries(await checksOn(corpusContext(own))).map(([claim, { standing }]) => [claim, standing]),
+  );
+
+test("on the study's corpus, only the cap on requests fails, and coming down is not tested", async () => {
+  expect(await standingsOn({})).toEqual({
+    pinning: "holds",
+    coverage: "holds",
+    false_alarms: "holds",
+    thresholds: "holds",
+    request_cap: "fails",
+    spend_cap: "holds",
+    coming_down: "not tested",
+  });
+});
+
+test.each([
+  [{ corpus: { overlap: 1 } }, { coverage: "fails", false_alarms: "fails", pinning: "holds" }],
+  // The coverage stays, but the cost does not.
+  [{ models: { CHEAP: { turns_multiplier: 10 } } }, { coverage: "fails" }],
+  [{ corpus: { opening_tokens: 50_000 } }, { pinning: "saves more" }],
+  [{ corpus: { idle_share: 1 } }, { pinning: "fails" }],
+  // So large a result takes an easy turn past the lowest threshold.
+  [{ corpus: { tool_result_tokens: 20_000 } }, { thresholds: "fails" }],
+  // A cold turn on the cheap model costs less than a warm one on the strong.
+  [{ corpus: { easy_turns_after: 10 } }, { coming_down: "fails" }],
+])("under %j, the standings are %j", async (own, standings) => {
+  expect(await standingsOn(own)).toMatchObject(standings);
+});
+
+test("under the providers' rules, each key keeps its cache, so pinning saves two writes of each token at most", async () => {
+  const traffic = { opening_tokens: [100_000], growth_tokens: [[0]], output_tokens: [0] };
+  const recipe = recipeWith([sameSessions(3, [["agent_prompt", 60]], traffic)], {
+    seconds_between_turns: [1, 1],
+  });
+  const own = { corpus: { recipe }, cost_model: "providers", cache: { anthropic: { hit_rate: 1 } } };
+  // In units of the input price, one key costs 1.25 + 59 × 0.1, and three cost 3 × 1.25 + 57 × 0.1.
+  expect((await checksOn(corpusContext(own))).pinning.figure).toBeCloseTo(1 - 7.15 / 9.45, 9);
+});
+
+test("at the break-even multiple, escalation costs as much as the strong model alone", async () => {
+  const own = { corpus: { sessions: 40 } };
+  const { turns_multiple } = await breakEvenOn(corpusContext(own), "study");
+  const { tables } = await runMain(
+    corpusContext({ ...own, models: { CHEAP: { turns_multiplier: turns_multiple } } }),
+  );
+  expect(byKey(tables.policies, "policy").escalation.cost_over_strong).toBeCloseTo(1, 9);
+});
+
+test("an experiment gives each claim's range, the public mark and a verdict", async () => {
+  const text = `analyses: []
+corpus: { sessions: 100 }
+conclusions:
+  public_recipe: five-archetypes
+  public_sessions: 100
+  public_overlaps: [0, 1]
+  dials:
+    corpus.overlap: { values: [0, 0.01, 0.9], public: 1 }
+`;
+  const { answer, tables } = await json([
+    "report",
+    "--experiment",
+    fileWith(text, "mine.yaml"),
+    "--out",
+    folderWith(),
+  ]);
+  // One session dealt again keeps its own label.
+  expect(tables.conclusions.find(({ claim }) => claim === "false_alarms")).toMatchObject({
+    holds_at: "0 to 0.01",
+    tried_to: 1,
+    public_value: 1,
+    at_public: "fails",
+  });
+  expect(tables.best_policies.map((row) => row.beats_chance)).toEqual([true, false]);
+  expect(answer.join(" ")).toMatch(
+    /Ship pinning.*Count the cap in spend.*Keep automatic escalation in shadow mode.*cannot show/,
+  );
+});
