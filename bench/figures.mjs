@@ -13,6 +13,7 @@ import { forecastsSection } from "./figures/forecasts/index.mjs";
 import { intervalsSection } from "./figures/intervals.mjs";
 import { pairedSection } from "./figures/paired.mjs";
 import { policiesSection } from "./figures/policies.mjs";
+import { recipesSection } from "./figures/recipes.mjs";
 import { rolloutSection } from "./figures/rollout.mjs";
 
 const SECTIONS = {
@@ -20,6 +21,7 @@ const SECTIONS = {
   Policies: policiesSection,
   "The cache simulator": cacheSection,
   "The bill by content": contentSection,
+  "Fitted recipes": recipesSection,
   "Paired runs": pairedSection,
   Intervals: intervalsSection,
   Forecasts: forecastsSection,

@@ -3,6 +3,7 @@ import { availableParallelism, cpus, tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
+import { grid } from "./grid.mjs";
 import { growth } from "./growth.mjs";
 import { memory, overlap } from "./memory.mjs";
 import { readers } from "./readers.mjs";
@@ -11,7 +12,7 @@ import { release } from "./release.mjs";
 import { replaying } from "./replaying.mjs";
 import { serving } from "./serving.mjs";
 
-const PARTS = { reading, readers, replaying, release, growth, serving, overlap, memory };
+const PARTS = { reading, readers, replaying, grid, release, growth, serving, overlap, memory };
 
 const { values, positionals } = parseArgs({
   options: { logs: { type: "string" }, release: { type: "string" }, turns: { type: "string" } },
