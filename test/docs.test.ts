@@ -4,7 +4,9 @@ import { expect, it } from "vitest";
 import { program } from "../src/cli/program.js";
 import { flatten } from "../src/config/layers.js";
 import { resolveConfig } from "../src/config/resolve.js";
-import { ROOT } from "./helpers/files.js";
+import { readRecipe } from "../src/study/corpus/recipe.js";
+import { readExperiment } from "../src/study/experiment/file.js";
+import { fileWith, ROOT } from "./helpers/files.js";
 
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
 const PAGES = [
@@ -46,7 +48,9 @@ it("names every command and flag", () => {
 });
 
 it("names every setting", () => {
-  const manual = ["config", "policies", "engine", "formats"].map((page) => read(`docs/${page}.md`)).join();
+  const manual = ["config", "policies", "engine", "formats", "corpus"]
+    .map((page) => read(`docs/${page}.md`))
+    .join();
   const parts = flatten(resolveConfig("logs", {})).flatMap(([key]) => key.split("."));
   expect(parts.filter((part) => !new RegExp(`[\`.]${part}[\`.]`).test(manual))).toEqual([]);
 });
@@ -56,4 +60,10 @@ it("names the agents' versions that are tested", () => {
   expect(
     Object.values(dependencies).filter((version) => !read("docs/agents.md").includes(`| ${version} |`)),
   ).toEqual([]);
+});
+
+it("shows a recipe and an experiment that can be read", () => {
+  const yamlIn = (page) => fileWith(/```yaml\n(.*?)```/s.exec(read(page))[1], "shown.yaml");
+  expect(readRecipe(yamlIn("docs/corpus.md")).archetypes).toHaveLength(2);
+  expect(readExperiment(yamlIn("docs/experiments.md"), ["grid"]).claims).toHaveLength(1);
 });
