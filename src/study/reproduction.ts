@@ -59,7 +59,7 @@ export function reproductionFindings(
     ...disagreements(tables),
   ];
   const answer = [
-    `On the study's own kind of corpus, ${banded.length - outside.length} of its ${banded.length} published outcomes are reproduced.`,
+    `Of the study's ${banded.length} published outcomes, ${banded.length - outside.length} are reproduced, on a corpus whose recipe was fitted to them.`,
   ];
   return combine({ answer, tables: { reproduction }, notes: { reproduction: notes } });
 }

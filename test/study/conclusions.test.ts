@@ -83,6 +83,6 @@ conclusions:
   });
   expect(tables.best_policies.map((row) => row.beats_chance)).toEqual([true, false]);
   expect(answer.join(" ")).toMatch(
-    /Ship pinning.*Count the cap in spend.*Keep automatic escalation in shadow mode.*cannot show/,
+    /Ship pinning.*count the cap in spend.*keep automatic escalation in shadow mode.*cannot show/,
   );
 });

@@ -157,6 +157,6 @@ export function describeVerdict({
   const first = `At the same cost, it ${VERDICT_WORDS[random ?? "cannot be told"]} ${chance}`;
   if (late === null) return `${first}.`;
   return late === random
-    ? `${first} ${random === "cannot be told" ? "or from" : `and also ${VERDICT_WORDS[late]}`} ${fixedTurn}.`
+    ? `${first} ${random === "cannot be told" ? "or from" : random === "worse" ? "and than" : "and also beats"} ${fixedTurn}.`
     : `${first}, and ${VERDICT_WORDS[late]} ${fixedTurn}.`;
 }

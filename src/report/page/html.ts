@@ -15,6 +15,7 @@ p { max-width: 78ch; margin: .5em 0; overflow-wrap: anywhere; }
 section:first-of-type p:first-child { font-size: 18px; font-weight: 600; }
 .evidence { display: flex; flex-wrap: wrap; gap: 8px 28px; align-items: flex-start; margin: 16px 0; }
 figure { flex: 0 1 470px; min-width: 0; margin: 0; }
+figure.wide { flex-basis: 820px; }
 figure svg { width: 100%; height: auto; }
 figcaption, h3 { font-size: 14px; font-weight: 600; margin: 0 0 4px; }
 .tables { flex: 1 1 min-content; min-width: 0; }
@@ -40,11 +41,15 @@ ${rows.map((cells) => row("td", cells)).join("\n")}
 </table></div>`;
 }
 
+const WIDE_PIXELS = 550;
+
+const isWide = (svg: string): boolean => Number(/ width="([\d.]+)"/.exec(svg)?.[1]) > WIDE_PIXELS;
+
 /** A figure stands beside its tables or, where there are none, beside the words. */
 function section({ heading, lead, figure, tables, notes }: Section): string {
   const words = lead.map((text) => `<p>${html(text)}</p>`).join("\n");
   const picture = figure
-    ? `<figure id="${figure.name}"><figcaption>${html(figure.title)}</figcaption>${figure.svg}</figure>`
+    ? `<figure id="${figure.name}"${isWide(figure.svg) ? ' class="wide"' : ""}><figcaption>${html(figure.title)}</figcaption>${figure.svg}</figure>`
     : "";
   const body =
     tables.length === 0

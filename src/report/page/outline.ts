@@ -57,7 +57,8 @@ export function outline(
     .map(({ heading, needs }) => `${heading}: ${needs}.`);
   if (leftOut.length > 0)
     sections.push({ heading: "Figures left out", lead: leftOut, figure: null, tables: [], notes: [] });
-  const opening = answerSection(findings, drawings, bestFigures);
+  // A verdict that rests on many corpora would be misread beside the figure of one.
+  const opening = answerSection(findings, drawings, findings.tables.conclusions ? [] : bestFigures);
   const rest = sections.map((section) =>
     section.figure === opening.figure ? { ...section, figure: null } : section,
   );

@@ -5,6 +5,13 @@ const BOTH_KINDS = "it needs labels for both hard and easy sessions";
 
 const TOPICS: Topic[] = [
   { heading: "The claims", tables: ["claims"] },
+  {
+    heading: "Where the conclusions hold",
+    tables: ["conclusions", "conclusion_points", "best_policies", "break_even"],
+    figure: "conclusions",
+    lead: () =>
+      "Each of the study's conclusions is checked again as one dial of its corpus moves, and then on traffic that is fitted to public logs. All figures are simulated. The notes below the tables say what counts as holding.",
+  },
   { heading: "The grid", tables: ["grid"], figure: "grid" },
   {
     heading: "What each policy costs, and what it misses",
@@ -12,11 +19,6 @@ const TOPICS: Topic[] = [
     figure: "cost-and-coverage",
   },
   { heading: "Is it better than chance?", tables: ["comparisons"], figure: "frontier", needs: BOTH_KINDS },
-  {
-    heading: "Where the conclusions hold",
-    tables: ["conclusions", "conclusion_points", "best_policies", "break_even"],
-    figure: "conclusions",
-  },
   { heading: "How sure these figures are", tables: ["intervals", "differences", "gate"] },
   {
     heading: "Assumptions",

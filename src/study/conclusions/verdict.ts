@@ -6,73 +6,90 @@ import type { Row, Tables } from "../../tables/findings.js";
 
 type Point = Row<"conclusion_points">;
 
-const share = (value: number | null | undefined): string =>
-  value == null ? "an unknown share" : percent(value);
+/** What to do, and the paragraph that backs it. */
+type Advice = [action: string, evidence: string];
 
-function onEscalation(best: Row<"best_policies">[]): string[] {
-  const [plain, hidden] = [least(best, (row) => row.overlap), greatest(best, (row) => row.overlap)];
-  if (plain === undefined || hidden === undefined) return [];
-  const outcome = (row: Row<"best_policies">): string =>
-    row.beats_chance
-      ? `the best policy is ${row.policy}, which covers ${((row.over_after_turn ?? 0) * 100).toFixed(0)} points more of the hard turns than going strong at a fixed turn for the same cost`
-      : "no policy is shown to beat going strong at a fixed turn, or at random, for the same cost";
+/** A claim's figure on the public traffic, at the lowest overlap. */
+function publicFigure(points: Point[]): string {
+  const { figure } =
+    least(
+      points.filter(({ traffic }) => traffic !== STUDY_TRAFFIC),
+      ({ value }) => value,
+    ) ?? {};
+  return figure == null ? "an unknown share" : percent(figure);
+}
+
+function onPinning(points: Point[]): Advice {
+  const saving = count(points, ({ figure }) => (figure ?? 0) > 0);
   return [
-    hidden.beats_chance
-      ? "Try escalation on a canary, and judge it by its bills and its outcomes."
-      : "Keep automatic escalation in shadow mode until your own labels show that it beats chance.",
-    `On that traffic, if hard turns are planted so that they look hard (overlap ${plain.overlap}), ${outcome(plain)}.`,
-    ...(hidden === plain
-      ? []
-      : [
-          `If their text ${hidden.overlap === 1 ? "says nothing" : "says less"} of that (overlap ${hidden.overlap}), ${outcome(hidden)}.`,
-        ]),
+    saving > points.length / 2 ? "Ship pinning" : "Do not count on pinning",
+    `With three keys, pinning saves a simulated ${publicFigure(points)} of the strong model's bill on traffic like the public logs. It saves something at ${saving} of the ${points.length} points tried.`,
   ];
 }
 
-/** Says what to ship, and what a generated corpus cannot show. Each sentence follows from the tables. */
+function onCaps(requests: Point[], spend: Point[]): Advice {
+  const held = (points: Point[]): number => count(points, ({ standing }) => standing === "holds");
+  return [
+    held(spend) > held(requests) ? "count the cap in spend" : "use either kind of cap",
+    `When every request there asks for the strong model, it takes ${publicFigure(spend)} of the bill under a cap on spend, and ${publicFigure(requests)} under a cap on requests.`,
+  ];
+}
+
+function onEscalation(best: Row<"best_policies">[]): Advice {
+  const ends = [
+    ...new Set([least(best, (row) => row.overlap), greatest(best, (row) => row.overlap)]),
+  ].flatMap((row) => row ?? []);
+  const sentences = ends.map(({ overlap, beats_chance, policy, over_after_turn }) => {
+    const says =
+      overlap === 0
+        ? "gives its label away"
+        : overlap === 1
+          ? "says nothing of its label"
+          : "says part of its label";
+    const outcome = beats_chance
+      ? `the best policy there is ${policy}. At the same cost, it covers ${(100 * (over_after_turn ?? 0)).toFixed(0)} points more of the hard turns than escalating at a fixed turn`
+      : "no policy is shown to beat both choosing at random and escalating at a fixed turn";
+    return `If a turn's text ${says} (overlap ${overlap}), ${outcome}.`;
+  });
+  return [
+    ends.every((row) => row.beats_chance)
+      ? "try automatic escalation on a canary"
+      : "keep automatic escalation in shadow mode",
+    `${sentences.join(" ")} Only labels on your own sessions can show where you stand.`,
+  ];
+}
+
+function onExtraTurns(rows: Row<"break_even">[]): string[] {
+  const closest = least(rows, (row) => row.turns_multiple ?? Number.NaN);
+  if (closest === undefined) return [];
+  const { cheap, strong, turns_multiple, public_multiple_min: from, public_multiple_max: to } = closest;
+  const seen =
+    from === null
+      ? ""
+      : ` On public benchmarks, it used ${from.toFixed(1)} to ${to?.toFixed(1)} times as much.`;
+  return [
+    `Escalating from ${cheap} to ${strong} saves nothing if the first takes ${turns_multiple?.toFixed(1)} times the turns.${seen}`,
+  ];
+}
+
+/** Says what to ship, and what a generated corpus cannot show. */
 export function verdictOf({
   conclusion_points: points = [],
   best_policies = [],
   break_even = [],
 }: Tables): string[] {
-  const onPublic = (claim: Conclusion): Point | undefined =>
-    least(
-      points.filter((point) => point.traffic !== STUDY_TRAFFIC && point.claim === claim),
-      (point) => point.value,
-    );
-  const [pinning, requestCap, spendCap] = [
-    onPublic("pinning"),
-    onPublic("request_cap"),
-    onPublic("spend_cap"),
-  ];
   const of = (claim: Conclusion): Point[] => points.filter((point) => point.claim === claim);
-  const pinsSaving = count(of("pinning"), ({ figure }) => (figure ?? 0) > 0);
-  const spendHeld = count(of("spend_cap"), ({ standing }) => standing === "holds");
-  const requestsHeld = count(of("request_cap"), ({ standing }) => standing === "holds");
-  const tried = of("pinning").length;
-  const closest = least(
-    break_even.filter((row) => row.turns_multiple !== null),
-    (row) => row.turns_multiple,
-  );
-  const seen =
-    closest?.public_multiple_min == null
-      ? ""
-      : `, and on public benchmarks it used ${closest.public_multiple_min.toFixed(1)} to ${closest.public_multiple_max?.toFixed(1)} times as much`;
+  const [pinning, caps, escalation] = [
+    onPinning(of("pinning")),
+    onCaps(of("request_cap"), of("spend_cap")),
+    onEscalation(best_policies),
+  ];
   return [
-    (pinning?.figure ?? 0) > 0
-      ? "Ship pinning wherever a gateway has several keys."
-      : "Pinning is not shown to pay.",
-    `It saves at ${pinsSaving} of the ${tried} points tried, and a simulated ${share(pinning?.figure)} of the strong model's bill on traffic like the public logs.`,
-    spendHeld > requestsHeld
-      ? "Count the cap in spend, not in requests."
-      : "A cap in spend does no better here than one in requests.",
-    `When every request asks for the strong model, it takes ${share(spendCap?.figure)} of that bill under a cap on spend, and ${share(requestCap?.figure)} under one on requests.`,
-    ...onEscalation(best_policies),
-    ...(closest
-      ? [
-          `The saving from escalation is gone if ${closest.cheap} takes ${closest.turns_multiple?.toFixed(1)} times the turns of ${closest.strong}${seen}.`,
-        ]
-      : []),
-    "This corpus cannot show what gets solved, how many turns a cheap model really needs, or whether real hard turns look hard: its text and its labels are made up, and no model is called.",
+    `${pinning[0]}, ${caps[0]}, and ${escalation[0]}.`,
+    pinning[1],
+    caps[1],
+    escalation[1],
+    ...onExtraTurns(break_even),
+    "This corpus cannot show what gets solved, how many turns a cheap model really needs, or whether real hard turns look hard. Its text and its labels are made up, and no model is called.",
   ];
 }
