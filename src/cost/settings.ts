@@ -70,7 +70,7 @@ const profile = (defaults: { lifetime: number; step: number; cachesReply?: boole
     caches_reply: z.boolean().default(defaults.cachesReply ?? false),
   });
 
-// docs/costs.md says where each default comes from.
+// docs/costs.md says where the cache rules' defaults come from.
 export const costSchema = z.strictObject({
   cost_model: z.enum(["report", "providers"]).default("providers"),
   report_cache_minutes: amount.nullable().default(null),
