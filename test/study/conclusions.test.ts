@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { runMain } from "../../src/analyses/main/replays.js";
+import { findBuiltIn } from "../../src/routing/policies/index.js";
 import { corpusContext } from "../../src/run/corpus.js";
+import { bestPolicyOn } from "../../src/study/conclusions/best-policy.js";
 import { breakEvenOn } from "../../src/study/conclusions/break-even.js";
 import { checksOn } from "../../src/study/conclusions/checks.js";
 import { byKey, json } from "../helpers/cli.js";
@@ -85,4 +87,23 @@ conclusions:
   expect(answer.join(" ")).toMatch(
     /Ship pinning.*count the cap in spend.*keep automatic escalation in shadow mode.*cannot show/,
   );
+});
+
+test("coming down only when cold holds where coming down sooner would lose hard turns", async () => {
+  const phases = [
+    ["hard", 4, true],
+    ["simple", 1, true],
+    ["hard", 4, true],
+  ];
+  const corpus = { recipe: recipeWith([sameSessions(5, phases)]) };
+  expect(await standingsOn({ corpus, delta_threshold: 0.5, t1: 0.4 })).toMatchObject({
+    coming_down: "holds",
+  });
+});
+
+test("the leader is scored on the next seed, and not on the one that chose it", async () => {
+  const corpus = { sessions: 40 };
+  const { policy, cost_per_1k_sessions } = await bestPolicyOn(corpusContext({ corpus, seed: 3 }));
+  const { tables } = await runMain(corpusContext({ corpus, seed: 4 }), [findBuiltIn(policy)]);
+  expect(cost_per_1k_sessions).toBeCloseTo(byKey(tables.policies, "policy")[policy].cost_per_1k_sessions, 9);
 });

@@ -6,7 +6,8 @@ import { runMain } from "../../src/analyses/main/replays.js";
 import { POLICIES } from "../../src/routing/policies/index.js";
 import { corpusContext } from "../../src/run/corpus.js";
 import { readInputs } from "../../src/run/inputs.js";
-import { byKey, expectRefusal } from "../helpers/cli.js";
+import { isHardTurn } from "../../src/trace/label.js";
+import { byKey, expectRefusal, tables } from "../helpers/cli.js";
 import { corpusLines, recipeWith, sameSessions } from "../helpers/corpus.js";
 import { fileWith, jsonl } from "../helpers/files.js";
 
@@ -142,3 +143,22 @@ test.each([
   [["--set", "corpus.easy_turns_before=20000"], /4,003,968 turns, and the limit is 2,000,000/],
   [["corpora/logs", "--recipe", "claude-code"], /give one or the other/],
 ])("main refuses %j", (args, message) => expectRefusal(["main", ...args], message));
+
+test("a swapped label starts inside its new session", () => {
+  const { sessions } = traceOf({ sessions: 100, overlap: 1, easy_turns_before: 20 });
+  expect(sessions.filter(({ label, turnCount }) => label.fromTurn > turnCount)).toEqual([]);
+});
+
+test("the oracle comes down after the last hard turn, which a labels file can give", async () => {
+  const log = fileWith(jsonl(corpusLines({ recipe: recipeWith([sameSessions(1, [["simple", 10]])]) })));
+  const labels = (row) => [
+    "--labels",
+    fileWith(`session,needs_strong,from_turn,to_turn\n${row}\n`, "labels.csv"),
+  ];
+  const { policies } = await tables(["main", log, "--policy", "oracle", ...labels("s001,true,3,5")]);
+  expect(byKey(policies, "policy").oracle).toMatchObject({ strong_turn_share: 0.3, hard_turn_coverage: 1 });
+  expect([2, 3, 5, 6].map((turn) => isHardTurn({ needsStrong: true, fromTurn: 3, toTurn: 5 }, turn))).toEqual(
+    [false, true, true, false],
+  );
+  await expectRefusal(["main", log, ...labels("s001,true,3,2")], /to_turn is 2/);
+});

@@ -5,6 +5,7 @@ import { loadRouted } from "../../src/cli/load.js";
 import { corpusContext } from "../../src/run/corpus.js";
 import { readRecipe } from "../../src/study/corpus/recipe.js";
 import { halvesOf, runLikeness } from "../../src/study/likeness/index.js";
+import { trafficOf } from "../../src/study/likeness/traffic.js";
 import { byKey, cli, expectRefusal, json, tables } from "../helpers/cli.js";
 import { corpusLines, recipeWith, sameSessions } from "../helpers/corpus.js";
 import { DATA, fileWith, folderWith, hasData, jsonl, SAMPLES } from "../helpers/files.js";
@@ -149,4 +150,37 @@ describe("corpus --like", () => {
       expect(readRecipe("claude-code").archetypes).toEqual(recipe.archetypes);
     },
   );
+});
+
+test("counts that are already in a model's own tokens are not converted again", () => {
+  const ratioOf = (own) => {
+    const { pricing, trace } = corpusContext({ corpus: { sessions: 1 }, cost_model: "providers", ...own });
+    return pricing.tokenRatio(trace.sessions[0].turns[0], pricing.models.get("claude-opus-4-7"));
+  };
+  expect([ratioOf({}), ratioOf({ counted_token_ratio: 1.3 })]).toEqual([1.3, 1]);
+});
+
+test("a compaction's chance is among the turns that were large enough for one", () => {
+  const sizes = [10, 20, 30, 40, 50, 10, 20, 30, 40, 50, 60, 12];
+  const turns = sizes.map((promptTokens, index) => ({
+    request: { turn: index + 1, time: 0, promptTokens, compacted: promptTokens < sizes[index - 1] },
+  }));
+  const { compaction } = trafficOf([{ turns, turnCount: 12, openingTokens: 10 }], 1);
+  expect(compaction).toEqual({ above_tokens: 50, chance: 0.667, keeps: 0.2 });
+});
+
+test("the half that is set aside has no part in its own forecast", async () => {
+  // Each session opens at another size, so the two halves differ. A fit of one half is then off as that half is.
+  const traffic = {
+    opening_tokens: [1, 2, 4, 8, 16, 32, 64, 128, 256, 512].map((n) => 100 * n),
+    growth_tokens: [[0]],
+    output_tokens: [1],
+  };
+  const log = fileWith(
+    jsonl(corpusLines({ recipe: recipeWith([sameSessions(10, [["agent_prompt", 2]], traffic)]) })),
+  );
+  const [prompt] = (await runLikeness((await loadRouted([log], { workers: "1" })).context)).findings.tables
+    .likeness;
+  expect(Math.abs(prompt.between_halves)).toBeGreaterThan(0.3);
+  expect((1 + prompt.set_aside_error) / (1 + prompt.between_halves)).toBeCloseTo(1, 1);
 });
