@@ -4,6 +4,7 @@ version: 1
 title: Where the conclusions hold
 analyses: []
 figures: [conclusions]
+seeds: 3
 conclusions:
   public_recipe: claude-code
   public_sessions: 400
@@ -12,7 +13,7 @@ conclusions:
   # `public` says where the public logs lie: a measure of their recipe, or a number.
   dials:
     # This mark is assumed. On the labelled public sets, the study's triggers cannot be told from chance.
-    corpus.overlap: { values: [0, 0.05, 0.1, 0.25, 0.5, 1], public: 1 }
+    corpus.overlap: { values: [0, 0.05, 0.25, 0.5, 1], public: 1 }
     corpus.opening_tokens: { values: [0, 1000, 3000, 10000, 100000], public: opening_tokens }
     corpus.tool_result_tokens: { values: [0, 100, 300, 3000, 10000], public: growth_tokens }
     corpus.idle_share: { values: [0, 0.1, 0.2, 0.4, 0.8], public: idle_share }

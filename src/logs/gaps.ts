@@ -78,7 +78,7 @@ export class Gaps {
     const { subagents, shortfall: missing } = this.ofBill(delegations);
     return [
       subagents > 0 &&
-        `The logs mention ${plural(subagents, "subagent")} whose calls no file holds, so the bill is too low. Give the whole project folder, with its subagents folders.`,
+        `The logs mention ${plural(subagents, "subagent")} whose calls no file holds, so the bill is too low. To count subagents' calls, give the whole project folder, with its subagents folders.`,
       this.shortfalls.length > 0 &&
         `Claude Code's own total is more than the logged calls add up to in ${plural(this.shortfalls.length, "session")}, so the bill may be too low${missing > 0 ? `, by about ${dollars(missing)}` : ""}. Its OTLP logs have the calls that transcripts leave out.`,
       this.unfinished > 0 &&

@@ -26,6 +26,18 @@ export interface Run extends Omit<Inputs, "trace"> {
   policies: PolicyDefinition[];
 }
 
+/** A config may serve both the corpus and logs, so a dial that does nothing is a warning and no error. */
+function idleDials({ source, own, settings: { corpus } }: RunContext): string[] {
+  if (source === "logs")
+    return "corpus" in own
+      ? ["The settings under corpus shape only the synthetic corpus, and do nothing to logs."]
+      : [];
+  const hasNoGaps = corpus.recipe === null && corpus.idle_share === null;
+  return hasNoGaps && corpus.idle_minutes !== null
+    ? ["corpus.idle_minutes does nothing here without corpus.idle_share."]
+    : [];
+}
+
 /** The one way in, for the commands and the library. What can be refused without the inputs is refused first. */
 export async function loadRun(
   { source, own, store, workers = 1, factories }: RunOptions,
@@ -41,5 +53,5 @@ export async function loadRun(
   const untimed = censusOf(trace).untimed > 0;
   const context = { ...contextOf(untimed ? respaced(trace, config) : trace, source, own, store), workers };
   const { policies, warnings: leftOut } = lineup(context, named);
-  return { context, policies, files, sources, warnings: [...warnings, ...leftOut] };
+  return { context, policies, files, sources, warnings: [...warnings, ...leftOut, ...idleDials(context)] };
 }

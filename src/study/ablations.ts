@@ -27,8 +27,9 @@ export async function ablationRows(
     rows.push({
       ablation,
       setting:
-        flatten(change).map(([key, value]) => `${key}=${Array.isArray(value) ? `[${value}]` : value}`)[0] ??
-        null,
+        flatten(change)
+          .map(([key, value]) => `${key}=${Array.isArray(value) ? `[${value}]` : value}`)
+          .join(", ") || null,
       ...outcomeOf(run, changed),
       cost_over_strong: ratio(cost, strongCost),
       pin_saving: ratio(unpinnedCost - strongCost, unpinnedCost),

@@ -2,7 +2,6 @@ import type { PolicyDefinition } from "../routing/policies/definition.js";
 import type { RunContext } from "../run/context.js";
 import type { Progress } from "../run/threads.js";
 import { at } from "../support/collections.js";
-import { plural } from "../support/format.js";
 import { combine, type Findings, type Row } from "../tables/findings.js";
 import { type Experiment, readExperiment, shippedExperiment } from "./experiment/file.js";
 import { runExperiments } from "./experiment/run.js";
@@ -40,7 +39,9 @@ export async function runReport(
   );
   // The verdict opens the report, so the answer about the policies goes beside their table.
   const { answer, backing } = at(results, 0).findings;
-  const notes = { policies: found.answer.filter((sentence) => !answer.includes(sentence)) };
+  const notes = {
+    policies: found.answer.filter((sentence) => !answer.includes(sentence) && !sentence.startsWith("Next,")),
+  };
   return combine(
     { notes },
     { ...found, answer, backing },
@@ -69,11 +70,11 @@ export async function runOwnExperiment(
   );
   const checked = claims.filter(({ holds }) => holds !== null);
   const failed = checked.filter(({ holds }) => !holds);
-  const shaky = checked.filter((row) => row.holds && row.seeds_holding !== row.seeds);
+  const shaky = checked.filter((row) => row.holds && (row.seeds_holding ?? row.seeds) < row.seeds);
   const verdict = [
     checked.length === 0
       ? "This experiment checks no claim."
-      : `${checked.length - failed.length} of ${plural(checked.length, "claim")} ${checked.length - failed.length === 1 ? "holds" : "hold"} in this simulation.`,
+      : `Claims that hold in this simulation: ${checked.length - failed.length} of ${checked.length}.`,
     ...failed.map((row) => `This one does not hold: ${describeFailure(row)}.`),
     ...shaky.map(
       (row) =>

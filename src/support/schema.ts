@@ -15,8 +15,11 @@ export function group<Shape extends z.ZodRawShape>(
 
 export function describeIssue(issue: z.core.$ZodIssue, noun = "setting", whole = "settings"): string {
   const path = issue.path.join(".");
-  if (issue.code === "unrecognized_keys")
-    return `unknown ${noun} "${[...issue.path, issue.keys[0]].join(".")}"`;
+  if (issue.code === "unrecognized_keys") {
+    const [key = ""] = issue.keys;
+    const hint = key.includes(".") ? `; in a file, nest it under ${key.split(".")[0]}` : "";
+    return `unknown ${noun} "${[...issue.path, key].join(".")}"${hint}`;
+  }
   const found =
     typeof issue.input === "object" || issue.input === undefined
       ? ""

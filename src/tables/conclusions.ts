@@ -18,7 +18,7 @@ export const CONCLUSIONS = {
   thresholds: {
     short: "Thresholds",
     claim: "thresholds from 0.35 to 0.65 are alike",
-    test: "It holds where neither the cost nor the sessions escalated differ by more than 5%. The figure is the larger difference.",
+    test: "It holds where neither the cost nor the sessions escalated differ by more than 5%. The figure is the larger difference. A fitted recipe has made-up scores, so there it says little.",
   },
   request_cap: {
     short: "Request cap",
@@ -33,12 +33,15 @@ export const CONCLUSIONS = {
   coming_down: {
     short: "Cold only",
     claim: "coming down a tier only when the cache is cold is best",
-    test: "It fails where coming down on any calm turn, or never, is cheaper or covers more and is no worse at the other. It is not tested where all three cost within 1%. The figure is what coming down on any calm turn saves.",
+    test: "It is set against coming down on any calm turn, and against never coming down. It fails where either is cheaper or covers more, and is no worse at the other. A difference under 1% is a tie, and it is not tested where all three tie. The figure is how much less the first of those rivals costs.",
   },
 } as const;
 
 export type Conclusion = keyof typeof CONCLUSIONS;
-export type Standing = "holds" | "saves more" | "fails" | "not tested";
+export type Standing = "holds" | "saves more" | "tie" | "trade-off" | "fails" | "not tested";
 
 /** The name of the corpus that the run itself is on, as against one that is fitted to public logs. */
 export const STUDY_TRAFFIC = "study";
+
+/** This stands for the best policy where none is shown to beat chance. */
+export const NO_POLICY = "none";

@@ -4,10 +4,13 @@ import { findBuiltIn } from "../../src/routing/policies/index.js";
 import { corpusContext } from "../../src/run/corpus.js";
 import { bestPolicyOn } from "../../src/study/conclusions/best-policy.js";
 import { breakEvenOn } from "../../src/study/conclusions/break-even.js";
-import { checksOn } from "../../src/study/conclusions/checks.js";
+import { checksOf } from "../../src/study/conclusions/checks.js";
+import { meanReadings } from "../../src/study/conclusions/readings.js";
 import { byKey, json } from "../helpers/cli.js";
 import { recipeWith, sameSessions } from "../helpers/corpus.js";
 import { fileWith, folderWith } from "../helpers/files.js";
+
+const checksOn = async (context) => checksOf(await meanReadings(context, 1));
 
 const standingsOn = async (own) =>
   Object.fromEntries(
@@ -83,13 +86,13 @@ conclusions:
     public_value: 1,
     at_public: "fails",
   });
-  expect(tables.best_policies.map((row) => row.beats_chance)).toEqual([true, false]);
+  expect(tables.best_policies.map((row) => row.policy !== "none")).toEqual([true, false]);
   expect(answer.join(" ")).toMatch(
     /Ship pinning.*count the cap in spend.*keep automatic escalation in shadow mode.*cannot show/,
   );
 });
 
-test("coming down only when cold holds where coming down sooner would lose hard turns", async () => {
+test("coming down only when cold is a trade-off where coming down sooner saves, but loses hard turns", async () => {
   const phases = [
     ["hard", 4, true],
     ["simple", 1, true],
@@ -97,7 +100,7 @@ test("coming down only when cold holds where coming down sooner would lose hard 
   ];
   const corpus = { recipe: recipeWith([sameSessions(5, phases)]) };
   expect(await standingsOn({ corpus, delta_threshold: 0.5, t1: 0.4 })).toMatchObject({
-    coming_down: "holds",
+    coming_down: "trade-off",
   });
 });
 
@@ -106,4 +109,25 @@ test("the leader is scored on the next seed, and not on the one that chose it", 
   const { policy, cost_per_1k_sessions } = await bestPolicyOn(corpusContext({ corpus, seed: 3 }));
   const { tables } = await runMain(corpusContext({ corpus, seed: 4 }), [findBuiltIn(policy)]);
   expect(cost_per_1k_sessions).toBeCloseTo(byKey(tables.policies, "policy")[policy].cost_per_1k_sessions, 9);
+});
+
+test.each([
+  [[-0.1, 0, -0.1, 0], "holds"],
+  [[0.005, 0, -0.1, 0], "tie"],
+  [[0, 0, 0, 0], "not tested"],
+  [[-0.1, 0, 0, 0.1], "fails"],
+])(
+  "where the other rules save and gain %j, coming down only when cold is judged: %s",
+  (figures, standing) => {
+    const [anyTimeSaves, anyTimeGains, neverSaves, neverGains] = figures;
+    expect(checksOf({ anyTimeSaves, anyTimeGains, neverSaves, neverGains }).coming_down.standing).toBe(
+      standing,
+    );
+  },
+);
+
+test("a reading is the mean over its seeds", async () => {
+  const coverageOn = async (seed, seeds) =>
+    (await meanReadings(corpusContext({ seed, corpus: { sessions: 20 } }), seeds)).coverage;
+  expect(await coverageOn(1, 2)).toBeCloseTo(((await coverageOn(1, 1)) + (await coverageOn(2, 1))) / 2, 12);
 });

@@ -7,7 +7,7 @@ import { POLICIES } from "../../src/routing/policies/index.js";
 import { corpusContext } from "../../src/run/corpus.js";
 import { readInputs } from "../../src/run/inputs.js";
 import { isHardTurn } from "../../src/trace/label.js";
-import { byKey, expectRefusal, tables } from "../helpers/cli.js";
+import { byKey, expectRefusal, json, tables } from "../helpers/cli.js";
 import { corpusLines, recipeWith, sameSessions } from "../helpers/corpus.js";
 import { fileWith, jsonl } from "../helpers/files.js";
 
@@ -161,4 +161,42 @@ test("the oracle comes down after the last hard turn, which a labels file can gi
     [false, true, true, false],
   );
   await expectRefusal(["main", log, ...labels("s001,true,3,2")], /to_turn is 2/);
+});
+
+test("at full overlap, a rule that takes the cheapest turns is not said to beat chance", async () => {
+  const thrifty = {
+    name: "thrifty",
+    needs: [],
+    create: () => ({
+      decide: ({ turn, promptTokens }, view) => ({
+        model: turn >= 3 && promptTokens < 3000 ? view.strong : view.cheap,
+        reason: "size",
+      }),
+    }),
+  };
+  const { tables, answer } = await runComparison(corpusContext({ seed: 1, corpus: { overlap: 1 } }), [
+    thrifty,
+  ]);
+  expect(byKey(tables.comparisons, "policy").thrifty).toMatchObject({ against_after_turn: "cheaper turns" });
+  expect(answer[0]).not.toMatch(/does better than chance/);
+});
+
+test("a swapped stretch is as likely at any turn, and so is not where its text is", () => {
+  const phases = [
+    ["agent_prompt", 4],
+    ["agent_prompt", 4, true],
+    ["agent_prompt", 4],
+  ];
+  const { sessions } = traceOf({ recipe: recipeWith([sameSessions(1, phases)]), sessions: 1500, overlap: 1 });
+  // Four of the fifteen places that a stretch of four can take hold any one turn.
+  for (const turn of [1, 6, 12])
+    expect(Math.abs(sessions.filter(({ label }) => isHardTurn(label, turn)).length - 400)).toBeLessThan(55);
+});
+
+test("a dial that can do nothing is warned of", async () => {
+  const warningsOf = async (...args) => (await json(["main", ...args])).warnings.join();
+  expect(await warningsOf("corpora/logs", "--set", "corpus.overlap=1")).toMatch(/do nothing to logs/);
+  expect(await warningsOf("--set", "corpus={sessions: 5, idle_minutes: 9}")).toMatch(
+    /without corpus\.idle_share/,
+  );
 });

@@ -68,6 +68,18 @@ test.each([
   ["table: grid", "table: grids", /:11: .*no table is named "grids"/],
   ["column: cost_over_strong", "column: policy", /:12: .*expected one of seeds, /],
   ["    at_least: 1\n", "", /:10: .*needs at_least or at_most/],
+  [
+    "{ after_turn.turn: 1 }",
+    "{ after_turn.trun: 1 }",
+    /:13: the grid has no setting or column "after_turn\.trun"/,
+  ],
+  ["at_least: 1", "at_least: 1\n    at_most: 0", /:14: .*above at_most/],
+  ["figures:", "prevalences: [0.5]\nfigures:", /:8: no analysis uses the prevalences/],
+  [
+    "figures:",
+    "strikes.needed: 1\nfigures:",
+    /:8: unknown key "strikes\.needed"; in a file, nest it under strikes/,
+  ],
   ["figures:", "corpus: { overlap: 1 }\nfigures:", /:3: an input takes the place of the corpus/],
   ["figures:", "analyses: [main]\nfigures:", /:8: no analysis uses the grid/],
 ])("an experiment with %j as %j is refused by its line", (good, bad, message) => {
@@ -85,7 +97,7 @@ test("report runs an experiment from another folder, and --check names the cell 
   });
   const args = ["report", "--experiment", "lab/mine.yaml"];
   const { answer, tables } = await json(args, { cwd });
-  expect([answer[0], tables.grid.length]).toEqual(["1 of 1 claim holds in this simulation.", 4]);
+  expect([answer[0], tables.grid.length]).toEqual(["Claims that hold in this simulation: 1 of 1.", 4]);
   const out = join(cwd, "reports", "mine");
   expect(readdirSync(out).filter((name) => name.endsWith(".svg"))).toEqual(["grid.svg"]);
   expect(readFileSync(join(out, "report.html"), "utf8")).toContain("Late &lt;b&gt;turns");

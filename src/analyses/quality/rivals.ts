@@ -28,6 +28,9 @@ const ROUNDING = 1e-9;
 export const RIVALS = ["random", "after-turn"] as const;
 type Rival = (typeof RIVALS)[number];
 
+/** What a rival is given as much of as the policy. */
+type Matched = "cost" | "strongTurns";
+
 /** The two policies that read nothing of a session, each at settings that run from all strong to all cheap. */
 export type Rivals = Record<Rival, Sample<Sums>[]>;
 
@@ -70,20 +73,23 @@ export async function rivalsOn(
 }
 
 /**
- * The best quality that a mix of two neighbouring settings reaches at this cost. Outside their range, the nearest end
- * is used.
+ * The best quality that a mix of two neighbouring settings reaches for this amount of cost or of strong turns. Outside
+ * their range, the nearest end is used.
  */
-export function qualityAtCost(settings: Sums[], cost: number, quality: Metric): number | null {
-  const costs = settings.map(({ cost }) => cost);
-  const spend = Math.min(Math.max(cost, Math.min(...costs)), Math.max(...costs));
+function qualityAt(settings: Sums[], matched: Matched, amount: number, quality: Metric): number | null {
+  const amounts = settings.map((sums) => sums[matched]);
+  const used = Math.min(Math.max(amount, Math.min(...amounts)), Math.max(...amounts));
   const reached = settings.slice(1).flatMap((next, index) => {
     const last = at(settings, index);
     const [from, to] = [quality(last), quality(next)];
-    const along = spend === last.cost ? 0 : (spend - last.cost) / (next.cost - last.cost);
+    const along = used === last[matched] ? 0 : (used - last[matched]) / (next[matched] - last[matched]);
     return from === null || to === null || !(along >= 0 && along <= 1) ? [] : from + along * (to - from);
   });
   return reached.length === 0 ? null : Math.max(...reached);
 }
+
+export const qualityAtCost = (settings: Sums[], cost: number, quality: Metric): number | null =>
+  qualityAt(settings, "cost", cost, quality);
 
 /** Whether an interval excludes 0, and on which side. */
 export function verdictOf({ value, low, high }: Estimate, trusted = true): RivalVerdict | null {
@@ -95,12 +101,12 @@ export function verdictOf({ value, low, high }: Estimate, trusted = true): Rival
 /** The cost is matched afresh in every resample. */
 function comparisonRow(trace: Trace, { policy, sample }: Contender, rivals: Rivals): Row<"comparisons"> {
   const quality = qualityOf(trace);
-  const over = (rival: Rival): Estimate =>
+  const over = (rival: Rival, matched: Matched = "cost"): Estimate =>
     estimateBounded(
       (pick) => {
         if (policy === rival || policy.startsWith(`${rival} `)) return null;
         const own = quality.of(pick(sample));
-        const other = qualityAtCost(rivals[rival].map(pick), pick(sample).cost, quality.of);
+        const other = qualityAt(rivals[rival].map(pick), matched, pick(sample)[matched], quality.of);
         if (own === null || other === null) return null;
         // Staying cheap scores 0, so there is no credit for the part by which a rival is below that.
         return own - Math.max(other, Math.min(own, 0));
@@ -108,6 +114,12 @@ function comparisonRow(trace: Trace, { policy, sample }: Contender, rivals: Riva
       unitsOf(sample, quality.name),
       MARGIN,
     );
+  // A rule that takes the cheapest turns covers more of them for its cost, even if the labels are noise.
+  const against = (rival: Rival, lead: Estimate): RivalVerdict | null => {
+    const verdict = verdictOf(lead);
+    const mayBeThrift = verdict === "better" && quality.name === "hard_turn_coverage";
+    return mayBeThrift && verdictOf(over(rival, "strongTurns")) !== "better" ? "cheaper turns" : verdict;
+  };
   const [overRandom, overAfterTurn] = [over("random"), over("after-turn")];
   return {
     policy,
@@ -115,15 +127,20 @@ function comparisonRow(trace: Trace, { policy, sample }: Contender, rivals: Riva
     metric: quality.name,
     quality: quality.of(sample.whole),
     ...cellsOf("over_random", overRandom),
-    against_random: verdictOf(overRandom),
+    against_random: against("random", overRandom),
     ...cellsOf("over_after_turn", overAfterTurn),
-    against_after_turn: verdictOf(overAfterTurn),
+    against_after_turn: against("after-turn", overAfterTurn),
   };
 }
 
 /** One plain sentence for each outcome that some policy had against each rival. */
 function verdicts(comparisons: Row<"comparisons">[]): string[] {
-  const openings = { better: "Better than", "cannot be told": "Cannot be told from", worse: "Worse than" };
+  const openings = {
+    better: "Better than",
+    "cheaper turns": "Not shown to be better for as many strong turns, though ahead of",
+    "cannot be told": "Cannot be told from",
+    worse: "Worse than",
+  };
   return RIVALS.flatMap((rival) =>
     Object.entries(openings).flatMap(([verdict, opening]) => {
       const names = comparisons
@@ -146,7 +163,12 @@ export function againstRivals(trace: Trace, contenders: Contender[], rivals: Riv
   return combine({ tables: { comparisons }, notes: { comparisons: [...verdicts(comparisons), ...few] } });
 }
 
-const VERDICT_WORDS = { better: "beats", worse: "is worse than", "cannot be told": "cannot be told from" };
+const VERDICT_WORDS = {
+  better: "beats",
+  "cheaper turns": "may only choose cheaper turns than",
+  worse: "is worse than",
+  "cannot be told": "cannot be told from",
+};
 
 /** Words the verdict as a sentence, such as "At the same cost, it beats choosing at random.". */
 export function describeVerdict({
@@ -156,7 +178,13 @@ export function describeVerdict({
   const [chance, fixedTurn] = ["choosing at random", "escalating at a fixed turn"];
   const first = `At the same cost, it ${VERDICT_WORDS[random ?? "cannot be told"]} ${chance}`;
   if (late === null) return `${first}.`;
+  const joined = {
+    better: "and also beats",
+    "cannot be told": "or from",
+    worse: "and than",
+    "cheaper turns": "or than",
+  };
   return late === random
-    ? `${first} ${random === "cannot be told" ? "or from" : random === "worse" ? "and than" : "and also beats"} ${fixedTurn}.`
+    ? `${first} ${joined[late]} ${fixedTurn}.`
     : `${first}, and ${VERDICT_WORDS[late]} ${fixedTurn}.`;
 }

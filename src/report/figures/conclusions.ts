@@ -3,9 +3,9 @@ import type { TopLevelSpec } from "vega-lite";
 import { CONCLUSIONS, STUDY_TRAFFIC } from "../../tables/conclusions.js";
 import type { Row } from "../../tables/findings.js";
 import type { Figure } from "./figure.js";
-import { BLUE, FRAME, GREEN, GREY, PALE, VERMILION } from "./style.js";
+import { BLUE, FRAME, GREEN, GREY, PALE, PURPLE, VERMILION } from "./style.js";
 
-const STANDINGS = ["holds", "saves more", "fails", "not tested"];
+const STANDINGS = ["holds", "saves more", "tie", "trade-off", "fails", "not tested"];
 const CLAIMS = Object.values(CONCLUSIONS).map(({ short }) => short);
 const PANEL = { width: 180, height: 98 };
 
@@ -46,10 +46,12 @@ function panel(points: Row<"conclusion_points">[], title: string) {
         encoding: {
           x,
           y: { field: "claim", type: "nominal", title: null, scale: { domain: CLAIMS }, axis },
-          color: standing([BLUE, GREEN, VERMILION, GREY]),
+          color: standing([BLUE, GREEN, GREY, PURPLE, VERMILION, GREY]),
           shape: standing([
             "circle",
             "triangle-up",
+            "square",
+            "diamond",
             "M-.7,-1L0,-.3L.7,-1L1,-.7L.3,0L1,.7L.7,1L0,.3L-.7,1L-1,.7L-.3,0L-1,-.7Z",
             "M-.6,-.1H.6V.1H-.6Z",
           ]),

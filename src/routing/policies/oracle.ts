@@ -87,12 +87,13 @@ export const oracle: PolicyDefinition = {
   ownLimits: true,
   create({ settings, pricing, labelledSessions }) {
     const [cheap, strong] = [pricing.models.get(settings.cheap), pricing.models.get(settings.strong)];
-    const reasonsOf = (session: Session): (string | false)[] =>
-      cheapestSchedule(session, cheap, strong, pricing).map((isStrong, index) => {
-        const turn = at(session.turns, index);
-        // A prompt that does not fit is left for the replay to force, so that it is not counted as an escalation.
-        return mustBeStrong(session, turn) ? "hard" : isStrong && pricing.fits(turn, cheap) && "cheaper";
-      });
+    const reasonsOf = (session: Session): (string | false)[] => {
+      const schedule = cheapestSchedule(session, cheap, strong, pricing);
+      // A prompt that does not fit is left for the replay to force, so that it is not counted as an escalation.
+      return session.turns.map((turn, index) =>
+        mustBeStrong(session, turn) ? "hard" : at(schedule, index) && pricing.fits(turn, cheap) && "cheaper",
+      );
+    };
     const sessions = new Map(labelledSessions().map((session) => [session.id, session]));
     return {
       decide({ session, turn }, view) {

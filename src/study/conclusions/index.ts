@@ -4,6 +4,7 @@ import type { RunContext } from "../../run/context.js";
 import { corpusContext, withRecipeSettings } from "../../run/corpus.js";
 import { mapOnThreads, type Progress, threadsFor } from "../../run/threads.js";
 import { InputError } from "../../support/errors.js";
+import { plural } from "../../support/format.js";
 import { lastPartOf } from "../../support/private-paths.js";
 import { amount } from "../../tables/columns.js";
 import { CONCLUSIONS, type Conclusion, STUDY_TRAFFIC, type Standing } from "../../tables/conclusions.js";
@@ -12,14 +13,15 @@ import type { ConclusionsPlan } from "../experiment/file.js";
 import { measurer } from "../likeness/measures.js";
 import { bestPolicyOn } from "./best-policy.js";
 import { breakEvenOn } from "./break-even.js";
-import { checksOn } from "./checks.js";
+import { checksOf } from "./checks.js";
+import { meanReadings } from "./readings.js";
 import { verdictOf } from "./verdict.js";
 
 type Point = Row<"conclusion_points">;
 
 /** One piece of work, on the corpus that these settings give. */
 type Job = { own: Layer; traffic: string } & (
-  | { work: "checks"; dial: string; value: number; isPublic: boolean }
+  | { work: "checks"; seeds: number; dial: string; value: number; isPublic: boolean }
   | { work: "best" | "break_even" }
 );
 
@@ -30,7 +32,7 @@ export async function tablesOfJob(_: RunContext, job: Job): Promise<Tables> {
       ? { best_policies: [await bestPolicyOn(context)] }
       : { break_even: [await breakEvenOn(context, job.traffic)] };
   const { traffic, dial, value, isPublic } = job;
-  const checks = Object.entries(await checksOn(context));
+  const checks = Object.entries(checksOf(await meanReadings(context, job.seeds)));
   return {
     conclusion_points: checks.map(([claim, check]) => ({
       traffic,
@@ -43,7 +45,7 @@ export async function tablesOfJob(_: RunContext, job: Job): Promise<Tables> {
   };
 }
 
-async function jobsOf({ own, settings }: RunContext, plan: ConclusionsPlan): Promise<Job[]> {
+async function jobsOf({ own, settings }: RunContext, plan: ConclusionsPlan, seeds: number): Promise<Job[]> {
   // The public traffic comes with its own models and costs, so it takes only the seed of this run.
   const fitted = withRecipeSettings({
     seed: settings.seed,
@@ -58,6 +60,7 @@ async function jobsOf({ own, settings }: RunContext, plan: ConclusionsPlan): Pro
       {
         ...place,
         work: "checks",
+        seeds,
         dial: "corpus.overlap",
         value: overlap,
         isPublic: overlap === plan.dials["corpus.overlap"]?.public,
@@ -74,6 +77,7 @@ async function jobsOf({ own, settings }: RunContext, plan: ConclusionsPlan): Pro
           own: merge(own, under, settingLayer(dial, value)),
           traffic: STUDY_TRAFFIC,
           work: "checks",
+          seeds,
           dial,
           value,
           isPublic: value === mark,
@@ -104,9 +108,12 @@ function runsOf(points: Point[], wanted: Standing): string {
 }
 
 function rangeOf(points: Point[]): string {
-  const [holds, more] = [runsOf(points, "holds"), runsOf(points, "saves more")];
   if (runsOf(points, "not tested") === "all") return "not tested";
-  return [holds || [], more ? `more at ${more}` : []].flat().join("; ") || "none";
+  const others = (["saves more", "tie", "trade-off"] as const).flatMap((standing) => {
+    const runs = runsOf(points, standing);
+    return runs ? `${standing} at ${runs}` : [];
+  });
+  return [runsOf(points, "holds") || [], others].flat().join("; ") || "none";
 }
 
 function conclusionRows(points: Point[]): Row<"conclusions">[] {
@@ -134,13 +141,13 @@ const NOTES: Findings["notes"] = {
     ...Object.values(CONCLUSIONS).map(
       ({ short, claim, test }) => `${short} is the claim that ${claim}. ${test}`,
     ),
-    "Each dial moves by itself, on one seed, so the ends of a range are rough. Overlap moves the labels and not the text, so it cannot move a claim about cost alone. The public logs' marks are read off their recipe. They have no labels, so their overlap is assumed, and how late they turn hard is unknown.",
+    "Each dial moves by itself. A figure near its bound may fall on either side of it by chance, so the ends of a range are rough. Overlap moves the labels and not the text, so it cannot move a claim about cost alone. The public logs' marks are read off their recipe. They have no labels, so their overlap is assumed, and how late they turn hard is unknown.",
   ],
   best_policies: [
     "Each built-in policy runs at its default settings. The leader is chosen on one seed, and scored here on the next. The hard stretches are planted in the study's own text, which at a low overlap favours the policies that read the score.",
   ],
   break_even: [
-    "The multiple is of the cheap model's whole usage on its turns. What it used on public benchmarks is their measured cost ratio, over the ratio at equal usage here.",
+    "The multiple scales the cheap model's bill. Real extra turns also lengthen the prompt, so fewer of them would do. What it used on public benchmarks is their measured cost ratio, over the ratio at equal usage here.",
   ],
 };
 
@@ -148,11 +155,12 @@ const NOTES: Findings["notes"] = {
 export async function runConclusions(
   context: RunContext,
   plan: ConclusionsPlan,
+  seeds: number,
   onProgress?: Progress,
 ): Promise<Findings> {
   if (context.source !== "corpus")
     throw new InputError("conclusions are checked on the corpus; leave out the input");
-  const jobs = await jobsOf(context, plan);
+  const jobs = await jobsOf(context, plan, seeds);
   const parts = await mapOnThreads(
     context,
     [import.meta.url, tablesOfJob],
@@ -176,6 +184,6 @@ export async function runConclusions(
   );
   return combine(
     { answer: verdictOf(tables), backing: ["best_policies", "break_even"], tables, notes: NOTES },
-    { notes: { conclusions: held } },
+    { notes: { conclusions: [`Each figure is a mean over ${plural(seeds, "seed")}.`, ...held] } },
   );
 }

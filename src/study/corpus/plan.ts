@@ -99,16 +99,25 @@ function planOf(
 }
 
 /**
- * Deals the labels of a share of the sessions again, among those sessions. A label keeps its turn numbers, so that a
- * session's length says no more of it than its text does.
+ * Fits another session's label to one of `length` turns. A label with no end keeps its first turn. A stretch keeps its
+ * share of the session, and is placed so that every turn is as likely to be in it.
  */
+function movedLabel({ label, turns }: SessionPlan, length: number, rng: Rng): LoggedLabel {
+  const { from_turn, to_turn } = label;
+  if (from_turn === undefined) return label;
+  if (to_turn === undefined) return { ...label, from_turn: Math.min(from_turn, length) };
+  const stretch = Math.max(1, Math.round(((to_turn - from_turn + 1) * length) / turns.length));
+  const first = rng.between([2 - stretch, length]);
+  return { ...label, from_turn: Math.max(1, first), to_turn: Math.min(length, first + stretch - 1) };
+}
+
+/** Deals the labels of a share of the sessions again, among those sessions. */
 function withOverlap(plans: SessionPlan[], overlap: number, rng: Rng): SessionPlan[] {
   const places = rng.shuffled(range(plans.length)).slice(0, Math.round(overlap * plans.length));
   const dealt = [...plans];
-  for (const [index, { label }] of rng.shuffled(places.map((place) => at(plans, place))).entries()) {
+  for (const [index, giver] of rng.shuffled(places.map((place) => at(plans, place))).entries()) {
     const plan = at(plans, at(places, index));
-    const from_turn = label.from_turn && Math.min(label.from_turn, plan.turns.length);
-    dealt[at(places, index)] = { ...plan, label: { ...label, from_turn } };
+    dealt[at(places, index)] = { ...plan, label: movedLabel(giver, plan.turns.length, rng) };
   }
   return dealt;
 }

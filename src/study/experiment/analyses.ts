@@ -53,8 +53,7 @@ export const ANALYSES: Record<Analysis, (run: ExperimentRun) => Promise<Partial<
   async grid(run) {
     const { context, experiment, claimsOnly, onProgress } = run;
     if (claimsOnly) return {};
-    const found = await runGrid(context, sweptPolicies(run), experiment.grid, experiment.seeds, onProgress);
-    return { ...found, answer: [], notes: { grid: [...found.answer, ...(found.notes.grid ?? [])] } };
+    return runGrid(context, sweptPolicies(run), experiment.grid, experiment.seeds, onProgress);
   },
 
   async prevalence(run) {

@@ -36,6 +36,8 @@ export const claimSchema = z
       const unknown = Object.keys(claim[key] ?? {}).find((name) => !Object.hasOwn(columns, name));
       if (unknown !== undefined) refuse(key, `the table ${claim.table} has no column "${unknown}"`);
     }
+    if ((claim.at_least ?? -Infinity) > (claim.at_most ?? Infinity))
+      refuse("at_least", "it is above at_most");
     if (claim.over && claim.saving_against) refuse("over", "give over or saving_against, not both");
     if ((claim.at_least ?? claim.at_most ?? claim.published) === undefined)
       refuse("claim", "a claim needs at_least or at_most");

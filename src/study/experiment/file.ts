@@ -11,6 +11,7 @@ import { InputError } from "../../support/errors.js";
 import { isObject } from "../../support/json.js";
 import { fraction, wholeFrom } from "../../support/schema.js";
 import { type KeyPath, YamlFile } from "../../support/yaml-file.js";
+import { TABLES } from "../../tables/findings.js";
 import { MEASURE_NAMES } from "../../tables/measures.js";
 import { SHIPPED_RECIPES } from "../corpus/recipe.js";
 import { claimSchema } from "./claims.js";
@@ -109,7 +110,32 @@ function checkParts(file: YamlFile, experiment: Experiment, figures: readonly st
     atLine(file, keys, () => checkAxes(axes, source, merge(settings, under)));
   for (const [setting, list] of Object.entries(grid)) check(["grid", setting], { [setting]: list });
   check(["grid"], grid);
-  for (const [name, change] of Object.entries(ablations)) check(["ablations", name], {}, change);
+  for (const [name, change] of Object.entries(ablations)) {
+    if (source === "logs" && "corpus" in change)
+      throw file.refusal(
+        ["ablations", name],
+        "an input takes the place of the corpus, so no ablation can change that",
+      );
+    check(["ablations", name], {}, change);
+  }
+  for (const [index, claim] of experiment.claims.entries()) {
+    const picked =
+      claim.table === "grid" ? Object.keys({ ...claim.where, ...claim.over, ...claim.saving_against }) : [];
+    const stray = picked.find(
+      (name) => !Object.hasOwn(grid, name) && !Object.hasOwn(TABLES.grid.columns, name),
+    );
+    if (stray !== undefined)
+      throw file.refusal(["claims", index, "where"], `the grid has no setting or column "${stray}"`);
+  }
+  if (experiment.prevalences && !analyses.includes("prevalence"))
+    throw file.refusal(["prevalences"], "no analysis uses the prevalences; add prevalence to analyses");
+  if (
+    experiment.seeds > 1 &&
+    !analyses.includes("grid") &&
+    !experiment.conclusions &&
+    experiment.claims.length === 0
+  )
+    throw file.refusal(["seeds"], "only a grid, claims or conclusions use more than one seed");
   for (const [setting, own] of Object.entries(experiment.conclusions?.dials ?? {}))
     check(["conclusions", "dials", setting], { [setting]: own.values }, own.with);
   const unknown = experiment.figures?.findIndex((name) => !figures.includes(name)) ?? -1;
@@ -153,7 +179,7 @@ export function readExperiment(path: string, figures: readonly string[]): Experi
     ...kept,
     ...atLine(file, [], () => withPathsFrom(dirname(path), own, given)),
     title: own.title ?? parse(path).name,
-    analyses: own.analyses ?? (axes.length > 0 ? ["main", "grid"] : ["main"]),
+    analyses: own.analyses ?? (axes.length > 0 ? ["grid", "main"] : ["main"]),
     grid: Object.fromEntries(axes),
   };
   checkParts(file, experiment, figures);

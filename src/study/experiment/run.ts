@@ -20,6 +20,8 @@ const WHAT_IF_TABLES = ["sweep", "prevalence", "adversarial", "ablations"] as co
 // A grid has every seed in it already, and so has what rests on many corpora.
 const OF_ALL_SEEDS = /^(?:grid|conclusion.*|best_policies|break_even)$/;
 
+const POOLED = { seeds_holding: null, seeds_mean: null, seeds_min: null, seeds_max: null };
+
 async function findingsOf(run: ExperimentRun): Promise<Findings> {
   const { context, experiment, claimsOnly, onProgress } = run;
   const { analyses, ablations, conclusions, claims } = experiment;
@@ -29,7 +31,8 @@ async function findingsOf(run: ExperimentRun): Promise<Findings> {
   for (const name of analyses) parts.push(await ANALYSES[name](run));
   if (Object.keys(ablations).length > 0 && (!claimsOnly || claims.some(({ table }) => table === "ablations")))
     parts.push({ tables: { ablations: await ablationRows(context, ablations) } });
-  if (conclusions && !claimsOnly) parts.unshift(await runConclusions(context, conclusions, onProgress));
+  if (conclusions && !claimsOnly)
+    parts.unshift(await runConclusions(context, conclusions, experiment.seeds, onProgress));
   const found = combine(...parts);
   const assumed = WHAT_IF_TABLES.filter((name) => name in found.tables).map((name) => [
     name,
@@ -107,10 +110,11 @@ export async function runExperiments(
   return experiments.map(({ claims, seeds: own }, index) => ({
     findings: at(found, index),
     claims: claims.map((claim, place) => {
-      const others = OF_ALL_SEEDS.test(claim.table) ? [] : later.slice(0, own - 1);
+      const first = figureOf(claim, at(found, index).tables);
+      if (OF_ALL_SEEDS.test(claim.table)) return { ...claimRow(claim, [first]), ...POOLED, seeds: own };
       return claimRow(claim, [
-        figureOf(claim, at(found, index).tables),
-        ...others.map((seed) => at(seed, index)[place] ?? null),
+        first,
+        ...later.slice(0, own - 1).map((seed) => at(seed, index)[place] ?? null),
       ]);
     }),
   }));

@@ -87,8 +87,18 @@ export async function runLikeness(
     set_aside_error: errorOf(forecast?.[name], aside?.[name]),
     between_halves: errorOf(kept?.[name], aside?.[name]),
   }));
+  const unnamed =
+    "strong" in recipe.settings
+      ? []
+      : [
+          "The recipe does not name your models, since the price list lacks them. Give it the same models and prices to get this bill.",
+        ];
   return {
     recipe,
-    findings: combine({ answer: answerOf(context, likeness), backing: ["likeness"], tables: { likeness } }),
+    findings: combine({
+      answer: [...answerOf(context, likeness), ...unnamed],
+      backing: ["likeness"],
+      tables: { likeness },
+    }),
   };
 }

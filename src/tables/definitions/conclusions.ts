@@ -2,7 +2,6 @@ import { groups } from "d3-array";
 import { amount, decimals, flag, nullable, share, signedShare, text, usd, withInterval } from "../columns.js";
 import { CONCLUSIONS, type Conclusion, STUDY_TRAFFIC, type Standing } from "../conclusions.js";
 import { defineTable, type ShownColumn } from "../table.js";
-import type { RivalVerdict } from "./rivals.js";
 
 /** Lays rows out with a line for each group of them, and a column for each claim. */
 function byClaim<Row extends { claim: Conclusion }>(
@@ -74,7 +73,7 @@ export const conclusionPoints = defineTable({
   },
   views: [
     {
-      title: "Each conclusion on traffic like the public logs",
+      title: "Each conclusion on the fitted traffic",
       keeps: ({ traffic }) => traffic !== STUDY_TRAFFIC,
       layout: (rows) =>
         byClaim(
@@ -88,30 +87,18 @@ export const conclusionPoints = defineTable({
 
 export const bestPolicies = defineTable({
   name: "best_policies",
-  description: "The leading policy on traffic like the public logs, at each overlap.",
+  description: "The policy that best beats chance on the fitted traffic, at each overlap.",
   columns: {
     overlap: amount(),
-    policy: text("leader"),
-    cost_per_1k_sessions: usd("per 1,000 sessions"),
+    policy: text(),
+    cost_per_1k_sessions: nullable(usd("per 1,000 sessions")),
     hard_turn_coverage: nullable(share("hard turns covered")),
     ...withInterval("over_random", signedShare()),
-    against_random: nullable(text<RivalVerdict>()),
     ...withInterval("over_after_turn", signedShare("over after-turn")),
-    against_after_turn: nullable(text<RivalVerdict>()),
-    beats_chance: flag("beats both"),
   },
   views: [
     {
-      title: "The best policy on traffic like the public logs",
-      columns: [
-        "overlap",
-        "policy",
-        "cost_per_1k_sessions",
-        "hard_turn_coverage",
-        "over_random",
-        "over_after_turn",
-        "beats_chance",
-      ],
+      title: "The best policy on the fitted traffic",
     },
   ],
 });

@@ -4,7 +4,8 @@ import { rangeCell, shown } from "../display.js";
 import { METRIC_COLUMNS, type RankingName } from "../shared-columns.js";
 import { defineTable, type RowOf, type ShownColumn } from "../table.js";
 
-export type RivalVerdict = "better" | "worse" | "cannot be told";
+/** With `cheaper turns`, a policy leads at the same cost, but is not shown to lead for as many strong turns. */
+export type RivalVerdict = "better" | "cheaper turns" | "worse" | "cannot be told";
 
 const columns = {
   policy: text(),
