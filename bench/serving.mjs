@@ -14,7 +14,7 @@ const DELTA_BYTES = 1000;
 const [EARLY, LATE] = [100, 400];
 // Resident memory swings with each collection by more than a leak would add, so what is live after one is read.
 const PROBE = `data:text/javascript,process.on("message", () => { gc(); gc(); process.send(process.memoryUsage()); }).channel.unref()`;
-const TEXT = readFileSync(join(PROJECT, "docs", "engine.md"), "utf8");
+const TEXT = readFileSync(join(PROJECT, "corpora", "phrases.yaml"), "utf8");
 
 /** An agent's turn of 100 KB: a task, and tool calls with results of 2 KB. */
 function turnOf(stream) {
