@@ -3,6 +3,7 @@ import type { Layer } from "../config/layers.js";
 import { type Inputs, readInputs, readPairedInputs, withLabels } from "../run/inputs.js";
 import { loadRun, type Run } from "../run/load.js";
 import { InputError } from "../support/errors.js";
+import { respaced } from "../trace/schedule.js";
 import type { Flags } from "./flags.js";
 import { ownSettings } from "./own-settings.js";
 import { withReadOptions, workersOf } from "./read-options.js";
@@ -43,7 +44,9 @@ export async function load(
     (config) =>
       withLabels(labels, async (): Promise<Inputs> => {
         const { corpusTrace } = await import("../study/corpus/trace.js");
-        return { trace: corpusTrace(config), warnings: [], files: [], sources: new Map() };
+        // Labels are put on the sessions in place, so they get a copy of the corpus that others share.
+        const trace = labels ? respaced(corpusTrace(config), config) : corpusTrace(config);
+        return { trace, warnings: [], files: [], sources: new Map() };
       }),
   );
 }

@@ -98,6 +98,7 @@ test("report runs an experiment from another folder, and --check names the cell 
   const args = ["report", "--experiment", "lab/mine.yaml"];
   const { answer, tables } = await json(args, { cwd });
   expect([answer[0], tables.grid.length]).toEqual(["Claims that hold in this simulation: 1 of 1.", 4]);
+  expect(answer.filter((sentence) => /1,000 sessions|would cost/.test(sentence))).toEqual([answer[1]]);
   const out = join(cwd, "reports", "mine");
   expect(readdirSync(out).filter((name) => name.endsWith(".svg"))).toEqual(["grid.svg"]);
   expect(readFileSync(join(out, "report.html"), "utf8")).toContain("Late &lt;b&gt;turns");

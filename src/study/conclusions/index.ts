@@ -1,4 +1,3 @@
-import { groups } from "d3-array";
 import { flatten, type Layer, merge, settingLayer } from "../../config/layers.js";
 import type { RunContext } from "../../run/context.js";
 import { corpusContext, withRecipeSettings } from "../../run/corpus.js";
@@ -6,18 +5,16 @@ import { mapOnThreads, type Progress, threadsFor } from "../../run/threads.js";
 import { InputError } from "../../support/errors.js";
 import { plural } from "../../support/format.js";
 import { lastPartOf } from "../../support/private-paths.js";
-import { amount } from "../../tables/columns.js";
-import { CONCLUSIONS, type Conclusion, STUDY_TRAFFIC, type Standing } from "../../tables/conclusions.js";
-import { combine, type Findings, type Row, type Tables } from "../../tables/findings.js";
+import { CONCLUSIONS, type Conclusion, STUDY_TRAFFIC } from "../../tables/conclusions.js";
+import { combine, type Findings, type Tables } from "../../tables/findings.js";
 import type { ConclusionsPlan } from "../experiment/file.js";
 import { measurer } from "../likeness/measures.js";
 import { bestPolicyOn } from "./best-policy.js";
 import { breakEvenOn } from "./break-even.js";
 import { checksOf } from "./checks.js";
+import { conclusionRows } from "./ranges.js";
 import { meanReadings } from "./readings.js";
 import { verdictOf } from "./verdict.js";
-
-type Point = Row<"conclusion_points">;
 
 /** One piece of work, on the corpus that these settings give. */
 type Job = { own: Layer; traffic: string } & (
@@ -91,49 +88,6 @@ async function jobsOf({ own, settings }: RunContext, plan: ConclusionsPlan, seed
     ...pairs.map((pair): Job => ({ own: merge(fitted, pair), traffic, work: "break_even" })),
     ...alongDials,
   ];
-}
-
-/** Words the runs of neighbouring values that have this standing. */
-function runsOf(points: Point[], wanted: Standing): string {
-  const runs: number[][] = [];
-  for (const [index, { standing, value }] of points.entries()) {
-    if (standing !== wanted) continue;
-    if (points[index - 1]?.standing === wanted) runs.at(-1)?.push(value);
-    else runs.push([value]);
-  }
-  if (runs[0]?.length === points.length) return "all";
-  return runs
-    .map((run) => [...new Set([run[0], run.at(-1)])].map((end) => amount().format(end ?? 0)).join(" to "))
-    .join("; ");
-}
-
-function rangeOf(points: Point[]): string {
-  if (runsOf(points, "not tested") === "all") return "not tested";
-  const others = (["saves more", "tie", "trade-off"] as const).flatMap((standing) => {
-    const runs = runsOf(points, standing);
-    return runs ? `${standing} at ${runs}` : [];
-  });
-  return [runsOf(points, "holds") || [], others].flat().join("; ") || "none";
-}
-
-function conclusionRows(points: Point[]): Row<"conclusions">[] {
-  return groups(points, ({ traffic, dial, claim }) => `${traffic} ${dial} ${claim}`).map(([, own]) => {
-    const [first, last] = [own[0], own.at(-1)] as [Point, Point];
-    const holding = own.filter(({ standing }) => standing === "holds");
-    const marked = own.find((point) => point.public);
-    return {
-      traffic: first.traffic,
-      dial: first.dial,
-      claim: first.claim,
-      tried_from: first.value,
-      tried_to: last.value,
-      holds_at: rangeOf(own),
-      holds_from: holding[0]?.value ?? null,
-      holds_to: holding.at(-1)?.value ?? null,
-      public_value: marked?.value ?? null,
-      at_public: marked?.standing ?? null,
-    };
-  });
 }
 
 const NOTES: Findings["notes"] = {

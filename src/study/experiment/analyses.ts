@@ -19,8 +19,8 @@ export interface ExperimentRun {
   /** The policies that the settings or the flags name. */
   policies: PolicyDefinition[];
   experiment: Experiment;
-  /** On a later seed only the claims are read, so tables that none of them names may be left out. */
-  claimsOnly: boolean;
+  /** On a later seed only the claims are read. These are the tables that they name, and any other may be left out. */
+  claimed?: string[];
   onProgress?: Progress;
 }
 
@@ -29,8 +29,8 @@ const RESAMPLED = ["intervals", "differences", "comparisons", "frontier", "gate"
 const mainRuns = new WeakMap<RunContext, ReturnType<typeof runMain>>();
 
 /** Several analyses, and several experiments, rest on one replay of the policies. */
-function mainOf({ context, policies, experiment, claimsOnly }: ExperimentRun): ReturnType<typeof runMain> {
-  const isPlain = claimsOnly && !experiment.claims.some(({ table }) => RESAMPLED.includes(table));
+function mainOf({ context, policies, claimed }: ExperimentRun): ReturnType<typeof runMain> {
+  const isPlain = claimed?.every((table) => !RESAMPLED.includes(table));
   return entryOf(mainRuns, context, () => (isPlain ? runMain : runComparison)(context, policies));
 }
 
@@ -51,8 +51,8 @@ export const ANALYSES: Record<Analysis, (run: ExperimentRun) => Promise<Partial<
   },
 
   async grid(run) {
-    const { context, experiment, claimsOnly, onProgress } = run;
-    if (claimsOnly) return {};
+    const { context, experiment, claimed, onProgress } = run;
+    if (claimed) return {};
     return runGrid(context, sweptPolicies(run), experiment.grid, experiment.seeds, onProgress);
   },
 

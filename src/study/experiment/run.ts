@@ -23,17 +23,21 @@ const OF_ALL_SEEDS = /^(?:grid|conclusion.*|best_policies|break_even)$/;
 const POOLED = { seeds_holding: null, seeds_mean: null, seeds_min: null, seeds_max: null };
 
 async function findingsOf(run: ExperimentRun): Promise<Findings> {
-  const { context, experiment, claimsOnly, onProgress } = run;
-  const { analyses, ablations, conclusions, claims } = experiment;
+  const { context, experiment, claimed, onProgress } = run;
+  const { analyses, ablations, conclusions } = experiment;
   const parts: Partial<Findings>[] = [
     { tables: { input: [inputRow(context.trace)], ...referenceTables(context) } },
   ];
   for (const name of analyses) parts.push(await ANALYSES[name](run));
-  if (Object.keys(ablations).length > 0 && (!claimsOnly || claims.some(({ table }) => table === "ablations")))
+  if (Object.keys(ablations).length > 0 && (claimed?.includes("ablations") ?? true))
     parts.push({ tables: { ablations: await ablationRows(context, ablations) } });
-  if (conclusions && !claimsOnly)
+  if (conclusions && !claimed)
     parts.unshift(await runConclusions(context, conclusions, experiment.seeds, onProgress));
-  const found = combine(...parts);
+  // Two answers in a row would be read as one, so only the first is given. The warnings that the rest held are kept.
+  const leading = parts.find(({ answer }) => answer?.length);
+  const found = combine(
+    ...parts.map((part) => (part === leading ? part : { ...part, answer: [], answered: [] })),
+  );
   const assumed = WHAT_IF_TABLES.filter((name) => name in found.tables).map((name) => [
     name,
     [whatIfNote(context)],
@@ -53,6 +57,7 @@ export async function figuresAtSeed(
   { offset, experiments, policies }: LaterSeed,
 ): Promise<(number | null)[][]> {
   const seeded = contextUnder(base, { seed: base.settings.seed + offset });
+  const claimed = experiments.flatMap(({ claims }) => claims.map(({ table }) => table));
   const figures: (number | null)[][] = [];
   for (const experiment of experiments) {
     const claims = offset < experiment.seeds ? experiment.claims : [];
@@ -65,7 +70,7 @@ export async function figuresAtSeed(
       context,
       policies: policies.map(received),
       experiment,
-      claimsOnly: true,
+      claimed,
     });
     figures.push(claims.map((claim) => figureOf(claim, tables)));
   }
@@ -96,7 +101,6 @@ export async function runExperiments(
         context: contextUnder(base, experiment.settings),
         policies,
         experiment,
-        claimsOnly: false,
         onProgress: onFirst,
       }),
     );
