@@ -48,8 +48,8 @@ const under = (folder, builder, id) =>
 test("every command that takes inputs has it", () => {
   const without = program.commands.filter(({ options }) => !options.some(({ long }) => long === "--local"));
   const withArguments = without.filter(({ registeredArguments }) => registeredArguments.length > 0);
-  // Their arguments are an agent's command line and a tasks file, not logs.
-  expect(withArguments.map((command) => command.name())).toEqual(["trial", "pilot"]);
+  // Their arguments are a tasks file and an agent's command line, not logs.
+  expect(withArguments.map((command) => command.name())).toEqual(["pilot", "trial"]);
 });
 
 test("finds each agent in its usual place, and nothing else of theirs", async () => {

@@ -27,6 +27,8 @@ export const turn = (more = {}) => ({
 
 export const session = (id, more = {}) => ({ "x-claude-code-session-id": id, ...more });
 
+const ignore = () => {};
+
 /** `serve` as a process, in front of an upstream of the test's own. */
 export async function serve(
   flags = routing(),
@@ -52,9 +54,11 @@ export async function serve(
 
   const calls = () => callsInTrace(readFileSync(trace, "utf8"));
   const open = (body, headers = {}, path = "/v1/messages", method = "POST") =>
-    request(url, { method, path, headers }).end(
-      typeof body === "string" || Buffer.isBuffer(body) ? body : JSON.stringify(body),
-    );
+    request(url, { method, path, headers })
+      // A refused body may still be on its way when the test ends and the proxy is killed, which resets the connection.
+      .on("error", ignore)
+      .on("socket", (socket) => socket.listeners("error").includes(ignore) || socket.on("error", ignore))
+      .end(typeof body === "string" || Buffer.isBuffer(body) ? body : JSON.stringify(body));
   return {
     url,
     seen,
