@@ -21,7 +21,7 @@ const STANDING_NOTES = [
   /^Found \d+ files? of/,
   /^The models are the defaults/,
   /are from different providers/,
-  /Each saving is an upper bound/,
+  /each saving is an upper bound/,
 ];
 const NO_TEXT = /^No text is logged/;
 
