@@ -46,7 +46,7 @@ function joined(lines: Iterable<string>): Buffer {
 }
 
 export async function corpus(flags: CorpusFlags): Promise<void> {
-  if (flags.like !== undefined) return (await import("./fit-recipe.js")).fitRecipe(flags.like, flags);
+  if (flags.like !== undefined) return (await import("./corpus-like.js")).corpusLike(flags.like, flags);
   const stray = FITTING_FLAGS.find((flag) => flags[flag] !== undefined);
   if (stray !== undefined) throw new InputError(`--${stray.replace("Out", "-out")} needs --like LOGS`);
   if (flags.output !== undefined) await refuseForeignFile(flags.output, A_CORPUS);

@@ -1,6 +1,6 @@
 import { toJson } from "../report/data.js";
 import { renderAnswer, renderDetails } from "../report/terminal.js";
-import { byCause } from "../report/warning-causes.js";
+import { inOrderOfCause } from "../report/warning-causes.js";
 import { printable } from "../support/printable.js";
 import type { Findings } from "../tables/findings.js";
 import type { Flags } from "./flags.js";
@@ -15,8 +15,7 @@ export function print(findings: Findings, flags: Flags): void {
 }
 
 export function warn(warnings: string[]): void {
-  for (const warning of byCause(warnings).flatMap(([, alike]) => alike))
-    console.error(`warning: ${printable(warning)}`);
+  for (const warning of inOrderOfCause(warnings)) console.error(`warning: ${printable(warning)}`);
 }
 
 export function failCheck(reasons: string[]): void {

@@ -1,5 +1,4 @@
 import { type Axes, checkAxes, isCorpusDial, MOST_SEEDS } from "../analyses/grid/axes.js";
-import { runGrid } from "../analyses/grid/index.js";
 import { runSweeps, type Swept } from "../analyses/sweep/curves.js";
 import { DEFAULT_SWEEP, parseValues } from "../analyses/sweep/index.js";
 import type { PolicyDefinition } from "../routing/policies/definition.js";
@@ -73,9 +72,15 @@ export async function sweep(inputs: string[], flags: SweepFlags): Promise<void> 
     throw new InputError("--labels are of one corpus, and this sweep makes others");
   const run = await loadRouted(inputs, flags);
   const sweeps = (): Swept[] => sweepsOf(run, params[0], values);
-  const findings = await withProgress("replaying", (onProgress) =>
+  // The grid brings in the corpus's generator, which a plain sweep of logs does not need.
+  const findings = await withProgress("replaying", async (onProgress) =>
     params.length > 1 || seeds > 1 || params.some(isCorpusDial)
-      ? runGrid(run.context, ...gridOn(run, axes, sweeps), seeds, onProgress)
+      ? (await import("../analyses/grid/index.js")).runGrid(
+          run.context,
+          ...gridOn(run, axes, sweeps),
+          seeds,
+          onProgress,
+        )
       : runSweeps(run.context, sweeps(), onProgress),
   );
   const next =

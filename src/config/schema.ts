@@ -2,7 +2,7 @@ import { z } from "zod";
 import { costSchema } from "../cost/settings.js";
 import { routerSchema } from "../routing/engine/settings.js";
 import { baselineSchema } from "../routing/policies/settings.js";
-import { amount, fraction, group, positive, wholeFrom } from "../support/schema.js";
+import { amount, fraction, group, oneOrMore, positive, wholeFrom } from "../support/schema.js";
 
 export const CONFIG_VERSION = 1;
 
@@ -28,9 +28,7 @@ export const configSchema = z.strictObject({
   cheap: z.string().min(1),
   strong: z.string().min(1),
   ladder: z.array(z.string().min(1)),
-  policy: z
-    .preprocess((names) => (typeof names === "string" ? [names] : names), z.array(z.string().min(1)))
-    .default([]),
+  policy: oneOrMore,
   baseline: z.string().min(1).default("escalation"),
   flag_after_turns: wholeFrom(1).default(1),
   ...routerSchema.shape,

@@ -1,3 +1,4 @@
+import { MINUTE_MS } from "../support/durations.js";
 import type { Turn } from "../trace/types.js";
 
 /** One provider's cache rules. The report's cost model is one more profile. */
@@ -21,7 +22,7 @@ export interface CacheProfile {
 }
 
 export const reportCache = (lifetimeMinutes: number | null): CacheProfile => ({
-  lifetimeMs: (lifetimeMinutes ?? Infinity) * 60_000,
+  lifetimeMs: (lifetimeMinutes ?? Infinity) * MINUTE_MS,
   longLifetimeMs: null,
   minPrefix: 0,
   step: 1,

@@ -1,4 +1,4 @@
-import { HOUR_MS } from "../support/durations.js";
+import { HOUR_MS, MINUTE_MS } from "../support/durations.js";
 import { InputError } from "../support/errors.js";
 import { Memo } from "../support/memo.js";
 import { sharedName } from "../support/private-paths.js";
@@ -181,7 +181,7 @@ export class Models {
   private cacheOf(provider: Provider, own: ModelSettings, minPrefix: number): CacheProfile {
     const profile = this.settings.cache[provider];
     return {
-      lifetimeMs: profile.lifetime_minutes * 60_000,
+      lifetimeMs: profile.lifetime_minutes * MINUTE_MS,
       longLifetimeMs: provider === "anthropic" ? HOUR_MS : null,
       minPrefix: own.min_prefix ?? minPrefix,
       step: profile.step,

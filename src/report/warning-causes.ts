@@ -16,3 +16,6 @@ export function byCause(warnings: string[]): [title: string, warnings: string[]]
   const groups = group(warnings, (text) => CAUSES.find(([, pattern]) => pattern.test(text))?.[0]);
   return CAUSES.map(([title]) => [title, groups.get(title) ?? []]);
 }
+
+export const inOrderOfCause = (warnings: string[]): string[] =>
+  byCause(warnings).flatMap(([, alike]) => alike);

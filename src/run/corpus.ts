@@ -18,7 +18,7 @@ export function corpusContext(own: Layer): RunContext {
 }
 
 /** Says whether a change needs the corpus to be generated again. */
-export const changesCorpus = ({ source }: RunContext, change: Layer): boolean =>
+const changesCorpus = ({ source }: RunContext, change: Layer): boolean =>
   source === "corpus" && ("corpus" in change || "seed" in change);
 
 /** The run under other settings, on another corpus if they call for one. */

@@ -19,6 +19,13 @@ const TOTALS_AT_ONCE = 1_500_000;
 
 export const isBuiltIn = (policy: PolicyDefinition): boolean => findBuiltIn(policy.name) === policy;
 
+/** Only a built-in policy can be sent to another thread. */
+export const threadsForPolicies = (
+  context: RunContext,
+  policies: PolicyDefinition[],
+  turns: number,
+): number => (policies.every(isBuiltIn) ? threadsFor(context, turns) : 1);
+
 /** Totals lose their class between threads. */
 export const revived = (run: RunTotals): RunTotals => ({
   ...run,
@@ -52,9 +59,11 @@ export async function* replayVariants<Own extends Variant>(
   variants: Own[],
 ): AsyncGenerator<[RunTotals, Own]> {
   const { turns, sessions } = context.trace;
-  const threads = variants.every(({ policy }) => isBuiltIn(policy))
-    ? threadsFor(context, turns.length * variants.length)
-    : 1;
+  const threads = threadsForPolicies(
+    context,
+    variants.map(({ policy }) => policy),
+    turns.length * variants.length,
+  );
   const wave = Math.max(threads, Math.floor(TOTALS_AT_ONCE / sessions.length));
   for (let start = 0; start < variants.length; start += wave) {
     const own = variants.slice(start, start + wave);

@@ -6,6 +6,11 @@ export const positive = z.number().positive();
 export const amount = z.number().min(0);
 export const wholeFrom = (least: number): z.ZodNumber => z.number().int().min(least);
 
+/** A list of names, where a single one needs no brackets. */
+export const oneOrMore = z
+  .preprocess((names) => (typeof names === "string" ? [names] : names), z.array(z.string().min(1)))
+  .default([]);
+
 /** A group of settings that may be left out, whole or in part. */
 export function group<Shape extends z.ZodRawShape>(
   shape: Shape,

@@ -51,6 +51,9 @@ export interface ToolResult {
   symptom: number | null;
 }
 
+export const anyFailed = (results: readonly ToolResult[]): boolean =>
+  results.some(({ failure, testFailure }) => failure !== "none" || testFailure);
+
 /** What a gateway can read off one request's body. */
 export interface PromptSignals {
   /** The user text and tool results after the last assistant message. */

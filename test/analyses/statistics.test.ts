@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { runComparison } from "../../src/analyses/main/index.js";
-import { qualityAtCost } from "../../src/analyses/quality/rivals.js";
+import { qualityAt } from "../../src/analyses/quality/rivals.js";
 import { summaryOf } from "../../src/analyses/sweep/summary.js";
 import { findBuiltIn } from "../../src/routing/policies/index.js";
 import { wilson } from "../../src/stats/wilson.js";
@@ -108,7 +108,7 @@ test("a rival's quality at a cost lies between its two nearest settings", () => 
     { cost: 6, q: 0.4 },
     { cost: 2, q: 0.1 },
   ];
-  const at = (cost) => qualityAtCost(settings, cost, ({ q }) => q);
+  const at = (cost) => qualityAt(settings, "cost", cost, ({ q }) => q);
   expect([at(1), at(3), at(8), at(12)]).toEqual([0.1, 0.175, 0.2, 0].map((q) => expect.closeTo(q, 10)));
 });
 

@@ -1,4 +1,4 @@
-import { closeSync, existsSync, openSync, readSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { asObject, asText, isObject, parseEmbedded } from "../../support/json.js";
 import {
@@ -9,6 +9,7 @@ import {
   unknownSession,
   usesOf,
 } from "../command-line.js";
+import { firstLineOf } from "./first-line.js";
 import { codex } from "./index.js";
 
 /** A log's first line holds the agent's instructions, which are far shorter than this. */
@@ -22,9 +23,7 @@ const real = (path: string): string => (existsSync(path) ? realpathSync(path) : 
 const folderOf = (args: string[]): string => real(usesOf(args, "--cd", "-C").at(-1)?.value ?? ".");
 
 function headerOf(path: string) {
-  const [file, bytes] = [openSync(path, "r"), Buffer.allocUnsafe(HEADER_BYTES)];
-  const [line] = bytes.toString("utf8", 0, readSync(file, bytes)).split("\n", 1);
-  closeSync(file);
+  const line = firstLineOf(path, HEADER_BYTES);
   const { id, timestamp, cwd, source } = asObject(asObject(parseEmbedded(line)).payload);
   return { id: asText(id), began: Date.parse(asText(timestamp)), cwd: asText(cwd), source };
 }

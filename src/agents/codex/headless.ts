@@ -1,4 +1,4 @@
-import { closeSync, existsSync, openSync, readSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "smol-toml";
 import { DAY_MS } from "../../support/durations.js";
@@ -9,8 +9,10 @@ import { readText } from "../../support/read-text.js";
 import { home, namesIn, variable } from "../folders.js";
 import type { Headless } from "../headless.js";
 import { configIn } from "../setting.js";
+import { firstLineOf } from "./first-line.js";
 import { codex } from "./index.js";
 
+/** A log names the folder that its thread works in within this many bytes of its start. */
 const HEAD_BYTES = 16_384;
 
 const codexHome = (): string => variable("CODEX_HOME") ?? home(".codex");
@@ -23,16 +25,6 @@ function userConfig(): JsonObject {
   } catch (error) {
     // The later lines of the message quote the file, which may hold a key.
     throw new InputError(`${path}: ${causeOf(error).split("\n")[0]}`);
-  }
-}
-
-/** The first line of a log names the folder that its thread works in. */
-function startOf(path: string): string {
-  const [file, head] = [openSync(path, "r"), Buffer.alloc(HEAD_BYTES)];
-  try {
-    return head.toString("utf8", 0, readSync(file, head)).split("\n")[0] ?? "";
-  } finally {
-    closeSync(file);
   }
 }
 
@@ -53,7 +45,7 @@ export const codexHeadless: Headless = {
       .flatMap((day) => namesIn(day).map((name) => join(day, name)))
       .filter((path) => {
         const stats = statSync(path, { throwIfNoEntry: false });
-        return stats?.isFile() && stats.mtimeMs >= began - 2000 && startOf(path).includes(id);
+        return stats?.isFile() && stats.mtimeMs >= began - 2000 && firstLineOf(path, HEAD_BYTES).includes(id);
       });
   },
 

@@ -1,8 +1,8 @@
 import { groups, range } from "d3-array";
 import type { PolicyDefinition } from "../../routing/policies/definition.js";
 import type { RunContext } from "../../run/context.js";
-import { mapOnThreads, type Progress, threadsFor } from "../../run/threads.js";
-import { isBuiltIn, MOST_A_PASS, sent } from "../../run/variants.js";
+import { mapOnThreads, type Progress } from "../../run/threads.js";
+import { MOST_A_PASS, sent, threadsForPolicies } from "../../run/variants.js";
 import { at } from "../../support/collections.js";
 import { combine, type Findings } from "../../tables/findings.js";
 import { whatIfCaveats } from "../input/what-if.js";
@@ -34,7 +34,7 @@ export async function runGrid(
   );
   const replays =
     seeds * (cells.length + (context.source === "corpus" ? REPLAYS_A_CORPUS * byCorpus.length : 0));
-  const threads = policies.every(isBuiltIn) ? threadsFor(context, replays * context.trace.turns.length) : 1;
+  const threads = threadsForPolicies(context, policies, replays * context.trace.turns.length);
   const size = Math.min(MOST_A_PASS, Math.ceil(cells.length / threads));
   const parts = byCorpus.flatMap(([, own]) =>
     range(0, own.length, size).map((start) => own.slice(start, start + size)),

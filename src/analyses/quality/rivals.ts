@@ -76,7 +76,12 @@ export async function rivalsOn(
  * The best quality that a mix of two neighbouring settings reaches for this amount of cost or of strong turns. Outside
  * their range, the nearest end is used.
  */
-function qualityAt(settings: Sums[], matched: Matched, amount: number, quality: Metric): number | null {
+export function qualityAt(
+  settings: Sums[],
+  matched: Matched,
+  amount: number,
+  quality: Metric,
+): number | null {
   const amounts = settings.map((sums) => sums[matched]);
   const used = Math.min(Math.max(amount, Math.min(...amounts)), Math.max(...amounts));
   const reached = settings.slice(1).flatMap((next, index) => {
@@ -87,9 +92,6 @@ function qualityAt(settings: Sums[], matched: Matched, amount: number, quality: 
   });
   return reached.length === 0 ? null : Math.max(...reached);
 }
-
-export const qualityAtCost = (settings: Sums[], cost: number, quality: Metric): number | null =>
-  qualityAt(settings, "cost", cost, quality);
 
 /** Whether an interval excludes 0, and on which side. */
 export function verdictOf({ value, low, high }: Estimate, trusted = true): RivalVerdict | null {

@@ -3,7 +3,7 @@ import { gridsOf } from "../../tables/display.js";
 import type { Findings } from "../../tables/findings.js";
 import { filledTable } from "../../tables/findings.js";
 import type { Drawing } from "../figures/index.js";
-import { byCause } from "../warning-causes.js";
+import { inOrderOfCause } from "../warning-causes.js";
 import type { Contents, Topic } from "./topics.js";
 
 export interface Section {
@@ -38,9 +38,7 @@ function answerSection(
   figures: string[],
 ): Section {
   const [figure = null] = figures.flatMap((wanted) => drawings.filter(({ name }) => name === wanted));
-  const notes = byCause(warnings.filter((warning) => !answered.includes(warning))).flatMap(
-    ([, alike]) => alike,
-  );
+  const notes = inOrderOfCause(warnings.filter((warning) => !answered.includes(warning)));
   return { heading: "The answer", lead: answer, figure, tables: [], notes };
 }
 

@@ -1,3 +1,4 @@
+import { MINUTE_MS } from "../../support/durations.js";
 import { NO_ASK } from "../../trace/signals.js";
 import { inCanary } from "./canary.js";
 import type { RouterSettings } from "./settings.js";
@@ -11,7 +12,7 @@ const STAYS_STRONG: Readonly<TierVerdict> = { tier: "strong", reason: null, inte
 /** By default a session must be idle until the provider's cache has expired. Only then does coming down lose no cache. */
 export function isIdleEnough(state: TierState, now: number, settings: RouterSettings): boolean {
   const minutes = settings.come_down_idle_minutes;
-  return now - state.lastSeen > (minutes === null ? state.windowMs : minutes * 60_000);
+  return now - state.lastSeen > (minutes === null ? state.windowMs : minutes * MINUTE_MS);
 }
 
 /** Returns the tier that the triggers call for, before availability and the share caps are applied. */

@@ -1,3 +1,4 @@
+import { anyFailed } from "../../trace/signals.js";
 import type { PolicyDefinition } from "./definition.js";
 
 /** This policy follows FrugalGPT, with the next turn's tool results in place of its answer scorer. */
@@ -7,7 +8,7 @@ export const cascade: PolicyDefinition = {
   redoes: true,
   create: () => ({
     decide({ toolResults }, { cheap, strong }) {
-      const failed = toolResults.some(({ failure, testFailure }) => failure !== "none" || testFailure);
+      const failed = anyFailed(toolResults);
       return failed
         ? { model: cheap, reason: "last turn redone", rebillOn: strong }
         : { model: cheap, reason: "base" };

@@ -14,6 +14,9 @@ const RESERVED_NAMES = ["all", "as-logged", "as-logged-simulated", ...BUILT_IN.m
 export const findBuiltIn = (name: string): PolicyDefinition | undefined =>
   BUILT_IN.find((known) => known.name === name);
 
+/** A name with a dot or a slash is the path of a user's module. */
+export const isPolicyPath = (name: string): boolean => /[./\\]/.test(name);
+
 function builtInPolicy(name: string): PolicyDefinition {
   const policy = findBuiltIn(name);
   if (policy !== undefined) return policy;
@@ -35,7 +38,7 @@ export async function namedPolicies(
   for (const name of new Set(names)) {
     if (name === "all") continue;
     const taken = [...RESERVED_NAMES, ...policies.map((policy) => policy.name)];
-    policies.push(/[./\\]/.test(name) ? await modulePolicy(name, options, taken) : builtInPolicy(name));
+    policies.push(isPolicyPath(name) ? await modulePolicy(name, options, taken) : builtInPolicy(name));
   }
   return policies;
 }

@@ -7,18 +7,16 @@ import { withModels } from "../../config/ladder.js";
 import { type Layer, merge } from "../../config/layers.js";
 import { resolveConfig } from "../../config/resolve.js";
 import { configSchema, MOST_SESSIONS } from "../../config/schema.js";
+import { isPolicyPath } from "../../routing/policies/index.js";
 import { InputError } from "../../support/errors.js";
 import { isObject } from "../../support/json.js";
-import { fraction, wholeFrom } from "../../support/schema.js";
+import { fraction, oneOrMore, wholeFrom } from "../../support/schema.js";
 import { type KeyPath, YamlFile } from "../../support/yaml-file.js";
 import { TABLES } from "../../tables/findings.js";
 import { MEASURE_NAMES } from "../../tables/measures.js";
 import { SHIPPED_RECIPES } from "../corpus/recipe.js";
 import { claimSchema } from "./claims.js";
 
-const oneOrMore = z
-  .preprocess((given) => (typeof given === "string" ? [given] : given), z.array(z.string().min(1)))
-  .default([]);
 const layer = z.record(z.string(), z.json());
 
 const values = z.union([z.array(z.number()).min(1), z.string()], {
@@ -86,7 +84,7 @@ function withPathsFrom(
   const located = (path: string): string => (isAbsolute(path) ? path : join(folder, path));
   const recipeAt = (name: string): string => (SHIPPED_RECIPES.includes(name) ? name : located(name));
   const { policy, price_list, corpus } = resolveConfig("logs", given);
-  const policies = [...policy, ...own.policies].map((name) => (/[./\\]/.test(name) ? located(name) : name));
+  const policies = [...policy, ...own.policies].map((name) => (isPolicyPath(name) ? located(name) : name));
   const recipe = own.recipe ?? corpus.recipe;
   return {
     input: own.input.map(located),

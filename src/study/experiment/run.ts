@@ -4,8 +4,8 @@ import { whatIfNote } from "../../analyses/input/what-if.js";
 import type { PolicyDefinition } from "../../routing/policies/definition.js";
 import type { RunContext } from "../../run/context.js";
 import { contextUnder } from "../../run/corpus.js";
-import { mapOnThreads, type Progress, threadsFor } from "../../run/threads.js";
-import { isBuiltIn, received, type SentPolicy, sent } from "../../run/variants.js";
+import { mapOnThreads, type Progress } from "../../run/threads.js";
+import { received, type SentPolicy, sent, threadsForPolicies } from "../../run/variants.js";
 import { at } from "../../support/collections.js";
 import { combine, type Findings, type Row } from "../../tables/findings.js";
 import { ablationRows } from "../ablations.js";
@@ -108,7 +108,7 @@ export async function runExperiments(
     base,
     [import.meta.url, figuresAtSeed],
     range(1, seeds).map((offset) => ({ offset, experiments, policies: policies.map(sent) })),
-    policies.every(isBuiltIn) ? threadsFor(base, Infinity) : 1,
+    threadsForPolicies(base, policies, Infinity),
     { onProgress: (done, all) => onProgress?.(all + done, 2 * all) },
   );
   return experiments.map(({ claims, seeds: own }, index) => ({

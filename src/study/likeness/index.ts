@@ -32,10 +32,7 @@ export function halvesOf({ trace, settings }: RunContext): [fitted: number[], as
 }
 
 /** Generates a recipe's corpus with no dial turned, and prices it on the model that the real sessions are priced on. */
-export async function measuresOfRecipe(
-  { own, settings }: RunContext,
-  fitted: FittedRecipe,
-): Promise<Measures> {
+async function measuresOfRecipe({ own, settings }: RunContext, fitted: FittedRecipe): Promise<Measures> {
   const { corpus: _, ...others } = own;
   const layer = merge(others, fitted.settings, { cheap: settings.cheap, strong: settings.strong });
   const trace = traceOfRecipe(checked(recipeSchema, withStudyParts(fitted)), resolveConfig("corpus", layer));

@@ -4,8 +4,10 @@ import { strong } from "../../routing/policies/fixed.js";
 import type { RunContext } from "../../run/context.js";
 import { difficulty } from "../../signals/difficulty.js";
 import { at, count, ratio } from "../../support/collections.js";
+import { MINUTE_MS } from "../../support/durations.js";
 import type { Measure } from "../../tables/measures.js";
 import { isHardTurn } from "../../trace/label.js";
+import { anyFailed } from "../../trace/signals.js";
 import type { Session, Turn } from "../../trace/types.js";
 import { IDLE_MS, stepsOf } from "./traffic.js";
 
@@ -38,12 +40,9 @@ export async function measurer(context: RunContext): Promise<(indexes?: number[]
       growth_tokens: mean(steps, (step) => (step.compacted ? null : step.after - step.before)) ?? null,
       output_tokens: overTurns((turn) => turn.outputTokens ?? settings.output_tokens) / turns,
       idle_share: ratio(idle.length, steps.length),
-      idle_minutes: median(idle, ({ pauseMs }) => pauseMs / 60_000) ?? null,
+      idle_minutes: median(idle, ({ pauseMs }) => pauseMs / MINUTE_MS) ?? null,
       compactions_per_session: count(steps, ({ compacted }) => compacted) / sessions.length,
-      tool_error_share:
-        overTurns(({ request }) =>
-          request.toolResults.some((own) => own.failure !== "none" || own.testFailure),
-        ) / turns,
+      tool_error_share: overTurns(({ request }) => anyFailed(request.toolResults)) / turns,
       high_score_share: ratio(overTurns(scoresHigh), turns - overTurns(isPlanted)),
     };
   };

@@ -1,10 +1,11 @@
 import { mean, median, min, pairs, range, sum } from "d3-array";
 import { at, count } from "../../support/collections.js";
+import { MINUTE_MS } from "../../support/durations.js";
 import type { Session, Turn } from "../../trace/types.js";
 import type { Traffic } from "../corpus/recipe-schema.js";
 
 /** A longer pause between two turns is an idle gap. It is the shortest time for which providers keep a cache. */
-export const IDLE_MS = 300_000;
+export const IDLE_MS = 5 * MINUTE_MS;
 
 const VALUES_A_LIST = 8;
 const SESSION_PARTS = 3;
@@ -56,7 +57,7 @@ function compactionOf(steps: Step[]): Traffic["compaction"] {
 }
 
 function idleOf(steps: Step[]): Traffic["idle"] {
-  const minutes = steps.filter(({ pauseMs }) => pauseMs > IDLE_MS).map(({ pauseMs }) => pauseMs / 60_000);
+  const minutes = steps.filter(({ pauseMs }) => pauseMs > IDLE_MS).map(({ pauseMs }) => pauseMs / MINUTE_MS);
   return minutes.length === 0
     ? undefined
     : { share: rounded(minutes.length / steps.length), minutes: spreadOf(minutes, median) };

@@ -1,4 +1,4 @@
-import type { PromptSignals, ToolResult } from "../../../trace/signals.js";
+import { anyFailed, type PromptSignals, type ToolResult } from "../../../trace/signals.js";
 import type { RouterSettings } from "../settings.js";
 import type { Stall, Trigger } from "../types.js";
 
@@ -59,7 +59,7 @@ export function advance(before: Progress | undefined, prompt: PromptSignals, lim
   // The opening request sets the task, and shows nothing of how it is going.
   if (before === undefined) return AT_THE_START;
   const excessBytes = Math.max(0, before.excessBytes + lastReplyBytes - limits.reply_allowance_bytes);
-  const failed = toolResults.some(({ failure, testFailure }) => failure !== "none" || testFailure);
+  const failed = anyFailed(toolResults);
   return toolResults.reduce(afterResult, {
     excessBytes: fromUser ? 0 : excessBytes,
     stretchBytes: before.stretchBytes + lastReplyBytes + delta.bytes,

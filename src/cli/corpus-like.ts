@@ -26,7 +26,7 @@ function recipeText(recipe: FittedRecipe): string {
   return `${MARK}. Use it with --recipe.\n# It holds counts and no text of the logs. The hard stretches are assumed.\n${yaml}`;
 }
 
-export async function fitRecipe(logs: string[], flags: Flags & { recipeOut?: string }): Promise<void> {
+export async function corpusLike(logs: string[], flags: Flags & { recipeOut?: string }): Promise<void> {
   const { recipeOut } = flags;
   if (recipeOut === "-")
     throw new InputError("--recipe-out needs a file, since the table goes to standard output");
